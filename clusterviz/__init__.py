@@ -1,0 +1,58 @@
+"""Exploratory clustering of tables and images.
+
+The public names load on first use, so that importing the package, or asking the command line for
+help, costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "errors",
+    "Table": "tables",
+    "read": "tables",
+    "Recipe": "recipe",
+    "Run": "run",
+    "cluster": "pipeline",
+    "choose_k": "pipeline",
+    "Model": "model",
+    "load_model": "model",
+    "silhouette": "scores.silhouette",
+    "compare": "analysis.comparison",
+    "outliers": "analysis.outliers",
+    "profile": "analysis.profiles",
+    "verdict": "analysis.verdict",
+    "quantize": "image",
+    "report": "html_report",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from clusterviz.analysis.comparison import compare as compare
+    from clusterviz.analysis.outliers import outliers as outliers
+    from clusterviz.analysis.profiles import profile as profile
+    from clusterviz.analysis.verdict import verdict as verdict
+    from clusterviz.errors import InputError as InputError
+    from clusterviz.html_report import report as report
+    from clusterviz.image import quantize as quantize
+    from clusterviz.model import Model as Model
+    from clusterviz.model import load_model as load_model
+    from clusterviz.pipeline import choose_k as choose_k
+    from clusterviz.pipeline import cluster as cluster
+    from clusterviz.recipe import Recipe as Recipe
+    from clusterviz.run import Run as Run
+    from clusterviz.scores.silhouette import silhouette as silhouette
+    from clusterviz.tables import Table as Table
+    from clusterviz.tables import read as read
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clusterviz' has no attribute {name!r}")
+    return getattr(import_module(f"clusterviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, "__version__"])

@@ -1,0 +1,1 @@
+"""The clustering methods, on plain arrays. `fitting.fit` is the way in."""

@@ -1,0 +1,62 @@
+"""What every algorithm is, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from clusterviz.params import Param, Settings
+
+
+class Labeller(Protocol):
+    """Labels new points. A frozen dataclass of arrays, numbers and strings, which a model file stores."""
+
+    def assign(self, points: np.ndarray) -> np.ndarray:
+        """The nearest cluster of each point."""
+
+    def distances(self, points: np.ndarray) -> np.ndarray:
+        """How far each point lies from the cluster that it is assigned to, in the method's own measure."""
+
+    def renumbered(self, new: np.ndarray) -> "Labeller":
+        """The same rule with cluster i called new[i]. Where new[i] is -1, the cluster is dropped."""
+
+    def for_storage(self) -> "Labeller":
+        """The same rule, or nearly, holding as few of the user's rows as it can."""
+
+    @property
+    def rows_held(self) -> int:
+        """How many of the user's rows can be read back from this rule."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One method's result on a matrix of points. Parts that the method lacks are None."""
+
+    labels: np.ndarray  # one per point; -1 is noise
+    labeller: Labeller
+    chosen: Settings = field(default_factory=dict)  # the settings that were left out, as chosen from the data
+    notes: tuple[str, ...] = ()
+    centers: np.ndarray | None = None  # the method's own centres: means, medians, medoids, modes
+    memberships: np.ndarray | None = None  # points × clusters
+    oddness: np.ndarray | None = None  # the method's own outlier score per point; higher is odder
+    tree: np.ndarray | None = None  # a SciPy linkage matrix over the fitted points
+    reachability: np.ndarray | None = None  # OPTICS: per fitted point
+    ordering: np.ndarray | None = None  # OPTICS: the fitted points in the order visited
+    sample: np.ndarray | None = None  # the points fitted, in rising order, where that was not all of them
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A method, as the registry lists it."""
+
+    key: str
+    title: str
+    how: str
+    good_at: str
+    fails_at: str
+    params: tuple[Param, ...]
+    # (all points, settings, seed) → Fit. Settings hold every param: None where it is to be chosen.
+    fit: Callable[[np.ndarray, Settings, int], Fit]
+    # Raises InputError for settings that cannot go together. Sees only those that the user gave.
+    check: Callable[[Settings], None] = lambda settings: None

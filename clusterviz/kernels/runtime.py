@@ -1,0 +1,81 @@
+"""How kernels are compiled, cached and spread over the cores.
+
+numba's own `parallel=True` can abort the process when two visitors' threads call it at once, so
+kernels release the GIL and run on a thread pool instead.
+"""
+
+import atexit
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from threading import current_thread
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import platformdirs
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = numba.config.NUMBA_NUM_THREADS  # follows the CPU affinity and NUMBA_NUM_THREADS
+_THREAD_NAME = "clusterviz-kernel"
+
+
+@cache
+def cache_folder() -> str:
+    """Where compiled kernels are kept: the user's cache, or a temporary folder if that is read-only."""
+    folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("clusterviz")
+    try:
+        os.makedirs(folder, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        # Set in the environment so that worker processes share it.
+        folder = os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="clusterviz-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`numba.njit` without the GIL, compiled on first use and cached on disk."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder()
+        try:
+            return numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
+
+    return decorate
+
+
+def frozen(array: Any, dtype: Any = np.float64) -> np.ndarray:
+    """A C-ordered, read-only view. numba compiles anew for each layout, so all inputs take this one."""
+    view = np.ascontiguousarray(array, dtype=dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def each(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """`work` on every item, across the cores, with results in order. Nested calls run in turn."""
+    items = list(items)
+    if len(items) < 2 or CORES < 2 or current_thread().name.startswith(_THREAD_NAME):
+        return [work(item) for item in items]
+    return list(_pool().map(work, items))
+
+
+def in_blocks(work: Callable[[int, int], R], n: int, size: int) -> list[R]:
+    """`work(start, stop)` over 0…n. The blocks ignore the number of cores, so results do too."""
+    return each(lambda start: work(start, min(start + size, n)), range(0, n, size))
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(CORES, thread_name_prefix=_THREAD_NAME)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # threads do not survive a fork

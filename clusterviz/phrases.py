@@ -1,0 +1,28 @@
+"""Counts, lists and numbers as they are written in notes and messages."""
+
+import math
+from collections.abc import Iterable
+
+
+def count(n: int, noun: str, plural: str | None = None) -> str:
+    """ "1 row", "1,200 rows"."""
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(names: Iterable[object], most: int = 6, last: str = "and") -> str:
+    """ "a, b and c", or "a, b and 12 more" when there are over `most`."""
+    words = [" ".join(str(name).split()) for name in names]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A value to about `digits` significant figures, never cutting its whole part."""
+    if not math.isfinite(value):
+        return "missing"
+    if value == 0 or not 1e-4 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text

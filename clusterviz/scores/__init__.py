@@ -1,0 +1,1 @@
+"""Criteria of a clustering, on plain arrays."""

@@ -1,0 +1,1 @@
+"""Choosing k and the method from the data."""
