@@ -1,0 +1,118 @@
+"""Labelling new points for methods without centres: a point takes the label of its nearest exemplar."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clusterviz.kernels.neighbors import nearest_neighbors
+
+# Noise reaches this many times as far from the clusters as the farthest noise exemplar. A point beyond
+# is unlike anything that was fitted: it keeps its nearest cluster, and its distance gives it away.
+NOISE_REACH = 2.0
+
+# Thinning aims to repeat GOOD of the labels with averages of at least LEAST_AVERAGED rows. It keeps
+# single rows only where that is what it takes to repeat ENOUGH.
+GOOD, ENOUGH = 0.99, 0.93
+LEAST_AVERAGED = 3
+SHAPE_CELLS = 32  # averages spent on the clusters' shapes, so that distances mean something
+RARE_NOISE = 0.03  # so little noise is not worth storing: those are the rows easiest to recognise
+THINNING_CELLS = 400_000  # rows × columns that thinning starts from
+LEAST_THINNING_ROWS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Exemplars:
+    """Labelled points. Those labelled -1 mark where the method found noise."""
+
+    points: np.ndarray
+    labels: np.ndarray
+    metric: str = "euclidean"
+    averages: int = 0  # how many of the points are averages of different rows, and so not rows
+
+    def assign(self, points: np.ndarray) -> np.ndarray:
+        """The label of the nearest exemplar: -1 amid fitted noise, the nearest cluster far beyond it."""
+        labels = self.labels[nearest_neighbors(self.points, 1, points, self.metric)[1][:, 0]]
+        noise = np.flatnonzero(labels < 0)
+        if len(noise) and self.labels.max() >= 0:
+            distances, nearest = self._nearest_cluster(points[noise])
+            far = distances > NOISE_REACH * self.distances(self.points[self.labels < 0]).max()
+            labels[noise[far]] = nearest[far]
+        return labels
+
+    def distances(self, points: np.ndarray) -> np.ndarray:
+        """How far each point lies from the nearest exemplar of a cluster, or of noise if that is all."""
+        return self._nearest_cluster(points)[0]
+
+    def renumbered(self, new: np.ndarray) -> "Exemplars":
+        return replace(self, labels=np.append(new, -1)[self.labels])
+
+    def for_storage(self) -> "Exemplars":
+        """Averages of neighbouring rows of one label: few inside a cluster, more where labels meet."""
+        if self.averages:
+            return self
+        rng, n = np.random.default_rng(0), len(self.points)
+        size = max(THINNING_CELLS // self.points.shape[1], LEAST_THINNING_ROWS)
+        while size < n:
+            thin = self._subset(_with_every_label(self.labels, rng.choice(n, size, replace=False)))._thinned()
+            if thin._repeats(self._subset(rng.choice(n, size, replace=False))).mean() >= ENOUGH:
+                return thin
+            size *= 4
+        return self._thinned()
+
+    @property
+    def rows_held(self) -> int:
+        return len(self.points) - self.averages
+
+    def _nearest_cluster(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        clustered = self._subset(self.labels >= 0) if self.labels.min() < 0 <= self.labels.max() else self
+        distances, rows = nearest_neighbors(clustered.points, 1, points, self.metric)
+        return distances[:, 0], clustered.labels[rows[:, 0]]
+
+    def _subset(self, rows: np.ndarray) -> "Exemplars":
+        return Exemplars(self.points[rows], self.labels[rows], self.metric)
+
+    def _repeats(self, fitted: "Exemplars") -> np.ndarray:
+        return self.assign(fitted.points) == fitted.labels
+
+    def _thinned(self) -> "Exemplars":
+        """Start with a cell per label, and halve the cells that are large or whose rows are mislabelled."""
+        noise = self.labels < 0
+        if 0 < noise.mean() <= RARE_NOISE:
+            return self._subset(~noise)._thinned()
+        cells = np.unique(self.labels, return_inverse=True)[1]
+        for least, goal in ((LEAST_AVERAGED, GOOD), (1, ENOUGH)):
+            while True:
+                thin = self._averaged(cells)
+                wrong = ~thin._repeats(self)
+                crowded = np.bincount(cells) > max(len(cells) / SHAPE_CELLS, 4 * LEAST_AVERAGED)
+                faulty = (np.bincount(cells, wrong) > 0) & (wrong.mean() > 1 - goal)
+                halved = _halved(self.points - thin.points[cells], cells, crowded | faulty, least)
+                if halved.max() == cells.max():
+                    break
+                cells = halved
+        return thin
+
+    def _averaged(self, cells: np.ndarray) -> "Exemplars":
+        first = np.unique(cells, return_index=True)[1]
+        offsets = self.points - self.points[first][cells]
+        means = np.zeros((len(first), self.points.shape[1]))
+        np.add.at(means, cells, offsets)
+        means /= np.bincount(cells)[:, None]
+        mixed = np.count_nonzero(np.bincount(cells, offsets.any(axis=1)))
+        return Exemplars(self.points[first] + means, self.labels[first], self.metric, int(mixed))
+
+
+def _with_every_label(labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`rows`, and all rows of the labels that are too rare among them to be averaged."""
+    seen = np.bincount(labels[rows] + 1, minlength=labels.max() + 2)
+    return np.union1d(rows, np.flatnonzero(seen[labels + 1] < LEAST_AVERAGED))
+
+
+def _halved(offsets: np.ndarray, cells: np.ndarray, chosen: np.ndarray, least: int) -> np.ndarray:
+    """Split each chosen cell at its mean, across the way to its farthest row, if both parts keep `least`."""
+    sizes = np.bincount(cells)
+    farthest = np.lexsort((np.einsum("ij,ij->i", offsets, offsets), cells))[np.cumsum(sizes) - 1]
+    beyond = np.einsum("ij,ij->i", offsets, offsets[farthest][cells]) > 0
+    moved = np.bincount(cells, beyond)
+    split = chosen & (np.minimum(moved, sizes - moved) >= least)
+    return np.where(beyond & split[cells], len(sizes) + np.cumsum(split)[cells] - 1, cells)
