@@ -1,0 +1,189 @@
+"""Giving each row to its nearest centre, and adding up the rows of each cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterviz.kernels.runtime import frozen, in_blocks, kernel
+from clusterviz.kernels.tiles import TILE, block_size, measurable, measure_tile, scratch
+
+_SAFETY = 1 - 1e-9  # shrinks each margin, so that rounding never hides a tie
+
+
+@kernel()
+def _rank(out: np.ndarray, best: np.ndarray, second: np.ndarray, winner: np.ndarray) -> None:
+    """The two lowest costs in each column of `out`, and the first centre that has the lowest."""
+    for t in range(TILE):
+        best[t], second[t], winner[t] = out[0, t], np.inf, 0
+    for c in range(1, len(out)):
+        for t in range(TILE):
+            cost, lowest, runner_up = out[c, t], best[t], second[t]
+            loser = lowest if cost < lowest else cost
+            second[t] = loser if loser < runner_up else runner_up
+            winner[t] += (c - winner[t]) * (cost < lowest)
+            best[t] = cost if cost < lowest else lowest
+
+
+@kernel(fastmath={"contract"})
+def reassign(
+    points: np.ndarray,
+    weights: np.ndarray,
+    start: int,
+    stop: int,
+    centers: np.ndarray,
+    manhattan: bool,
+    drift: np.ndarray,
+    labels: np.ndarray,
+    costs: np.ndarray,
+    margins: np.ndarray,
+    means: np.ndarray,
+    pull: np.ndarray,
+    rows: np.ndarray,
+    tile: np.ndarray,
+    out: np.ndarray,
+    best: np.ndarray,
+    second: np.ndarray,
+    winner: np.ndarray,
+) -> float:
+    """Relabel the rows whose nearest centre may have changed, and return the weight that moved.
+
+    A row's margin is how much farther its second centre is than its first, less the `drift` of the centres
+    since; while that is positive, the row cannot have changed (Hamerly, 2010). Label -1 is a new row.
+    Unless `pull` is empty, pull[c] gains the offsets from means[c] of the rows that join c and loses those
+    of the rows that leave; its last two columns do the same for their weight and their number.
+    """
+    d, moved, following = points.shape[1], 0.0, start
+    while following < stop:
+        size = 0
+        while following < stop and size < TILE:
+            row = np.uint64(following)
+            margin = margins[row] - drift[labels[row]] if labels[row] >= 0 else 0.0
+            margins[row], rows[size] = margin, row
+            size += not margin > 0
+            following += 1
+        measure_tile(points, rows, size, centers, manhattan, tile, out)
+        _rank(out, best, second, winner)
+        for t in range(size):
+            row, new = rows[t], np.uint64(winner[t])
+            old, near, far = labels[row], best[t], second[t]
+            labels[row], costs[row] = new, near
+            margins[row] = far * _SAFETY - near if manhattan else np.sqrt(far) * _SAFETY - np.sqrt(near)
+            if old == winner[t] or len(pull) == 0:
+                continue
+            weight = weights[row] if len(weights) else 1.0
+            moved += weight
+            for j in range(d):
+                pull[new, j] += weight * (points[row, j] - means[new, j])
+            pull[new, d] += weight
+            pull[new, d + 1] += weight > 0
+            if old >= 0:
+                for j in range(d):
+                    pull[old, j] -= weight * (points[row, j] - means[old, j])
+                pull[old, d] -= weight
+                pull[old, d + 1] -= weight > 0
+    return moved
+
+
+class Assignment:
+    """The labels of some points, kept up to date as the centres move."""
+
+    def __init__(
+        self, points: np.ndarray, weights: np.ndarray | None, centers: np.ndarray, metric: str
+    ) -> None:
+        n = len(points)
+        self.points, self.manhattan = points, metric == "manhattan"
+        self.weights = frozen(() if weights is None else weights)
+        self.labels, self.costs, self.margins = np.full(n, -1), np.empty(n), np.empty(n)
+        self._size = block_size(points, len(centers))
+        self._scratch = [
+            (*scratch(centers), np.empty(TILE), np.empty(TILE), np.empty(TILE, np.int64))
+            for _ in range(0, n, self._size)
+        ]
+
+    def update(self, centers: np.ndarray, drift: np.ndarray, means: np.ndarray, pulls: np.ndarray) -> float:
+        """See `reassign`; `pulls` holds one pull for each block."""
+
+        def work(start: int, stop: int) -> float:
+            block = start // self._size
+            state = self.labels, self.costs, self.margins, means, pulls[block], *self._scratch[block]
+            return reassign(self.points, self.weights, start, stop, centers, self.manhattan, drift, *state)
+
+        n = len(self.points)
+        return work(0, n) if self.blocks == 1 else sum(in_blocks(work, n, self._size))
+
+    @property
+    def blocks(self) -> int:
+        return len(self._scratch)
+
+
+def assigned(points: np.ndarray, centers: np.ndarray, metric: str = "euclidean") -> Assignment:
+    """Every point's nearest centre, its cost there, and its margin over the second nearest."""
+    result = Assignment(measurable(points, metric), None, centers, metric)
+    result.update(frozen(centers), np.zeros(0), np.zeros((0, 0)), np.zeros((result.blocks, 0, 0)))
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """What each cluster's rows add up to. The totals of separate blocks of rows add with `+`."""
+
+    offsets: np.ndarray  # the sum of (row - centre), which keeps its digits where a plain sum would not
+    counts: np.ndarray  # the rows, or their weight
+    costs: np.ndarray
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(self.offsets + other.offsets, self.counts + other.counts, self.costs + other.costs)
+
+    @property
+    def cost(self) -> float:
+        return float(self.costs.sum())
+
+    def means(self, centers: np.ndarray) -> np.ndarray:
+        """Each cluster's mean, given the centres that were measured from. An empty cluster stays put."""
+        return centers + self.offsets / np.where(self.counts > 0, self.counts, 1.0)[:, None]
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _add_up(
+    points: np.ndarray,
+    weights: np.ndarray,
+    start: int,
+    stop: int,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    manhattan: bool,
+    offsets: np.ndarray,
+    counts: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    for i in range(start, stop):
+        row = np.uint64(i)
+        if labels[row] < 0:
+            continue
+        c, weight, cost = np.uint64(labels[row]), weights[row] if len(weights) else 1.0, 0.0
+        for j in range(points.shape[1]):
+            gap = points[row, j] - centers[c, j]
+            offsets[c, j] += weight * gap
+            cost += abs(gap) if manhattan else gap * gap
+        counts[c] += weight
+        costs[c] += weight * cost
+
+
+def totals(
+    points: np.ndarray,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    weights: np.ndarray | None = None,
+    manhattan: bool = False,
+) -> Totals:
+    """The totals of labelled points about their centres. Rows labelled -1 take no part."""
+    points, labels, centers = frozen(points), frozen(labels, np.int64), frozen(centers)
+    weights = frozen(() if weights is None else weights)
+
+    def work(start: int, stop: int) -> Totals:
+        part = np.zeros(centers.shape), np.zeros(len(centers)), np.zeros(len(centers))
+        _add_up(points, weights, start, stop, labels, centers, manhattan, *part)
+        return Totals(*part)
+
+    first, *others = in_blocks(work, len(points), block_size(points, 1)) or [work(0, 0)]
+    return sum(others, first)
