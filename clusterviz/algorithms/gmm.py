@@ -1,0 +1,107 @@
+"""Gaussian mixtures: several starts of EM on a coreset, then the best one run on as many rows as is quick."""
+
+import numpy as np
+
+from clusterviz import limits, params, progress
+from clusterviz.algorithms.base import Algorithm, Fit
+from clusterviz.algorithms.coreset import Coreset, coreset
+from clusterviz.algorithms.em import EM, TILTED, WIDEST, Estimate
+from clusterviz.algorithms.search import Search
+from clusterviz.params import Settings
+from clusterviz.phrases import count
+
+STARTS = 6
+MAX_ITER = 200
+TOLERANCE = 1e-4  # of a row's log-likelihood
+_TRIAL_ITER, _TRIAL_TOLERANCE = 20, 2e-3  # enough to rank the starts
+# Products per iteration, which set the rows on which starts are tried and the rows fitted in the end.
+_SEARCH_WORK, _FINAL_WORK = 10_000_000, 200_000_000
+_MOST_SEARCH_ROWS, _FEWEST_ROWS, _FEWEST_ROWS_PER_CLUSTER = 5_000, 2_000, 20
+
+
+def estimate(
+    points: np.ndarray, k: int, covariance: str | None = None, seed: int = 0, starts: int = STARTS
+) -> Estimate:
+    """The best mixture found, with its `.bic`. Without `covariance`, the kind with the lowest BIC.
+
+    Meant for a few thousand rows: it uses all that it is given. Fewer `starts` are quicker.
+    """
+    return _search(Coreset(np.arange(len(points)), points, None), k, covariance, seed, starts)[1]
+
+
+def _search(core: Coreset, k: int, covariance: str | None, seed: int, starts: int) -> tuple[EM, Estimate]:
+    partitions = _partitions(core, k, seed, starts)
+    kinds = [covariance] if covariance else _measurable_kinds(*core.points.shape, k)
+    found = []
+    for done, kind in enumerate(kinds):
+        progress.report(done / len(kinds), f"Fitting a mixture with {kind} covariance")
+        em = EM(core.points, kind, core.weights)
+        trials = [em.run(em.start(labels, k), _TRIAL_ITER, _TRIAL_TOLERANCE) for labels in partitions]
+        found.append((em, em.run(min(trials, key=lambda trial: trial.bic).mixture, MAX_ITER, TOLERANCE)))
+    return min(found, key=lambda pair: pair[1].bic)
+
+
+def _partitions(core: Coreset, k: int, seed: int, starts: int) -> list[np.ndarray]:
+    """Different k-means results: a thorough one, then single starts with every column given equal spread."""
+    with progress.listening(None):
+        found = [Search(core.points, core.weights).best(k, 2, seed)]
+    even = Search((core.points - core.points[0]) / np.maximum(core.points.std(axis=0), 1e-300), core.weights)
+    found += [even.run(even.start(k, np.random.default_rng([seed, i]))) for i in range(1, starts)]
+    return list(
+        {np.sort(np.bincount(each.labels)).tobytes(): each.labels for each in reversed(found)}.values()
+    )
+
+
+def _measurable_kinds(n: int, d: int, k: int) -> list[str]:
+    """The kinds of covariance that there are rows enough to estimate, simplest first."""
+    rows_needed = {"spherical": 0, "diag": 0, "tied": 2 * d + k, "full": 2 * d * k}
+    return [kind for kind, rows in rows_needed.items() if n >= rows and (kind not in TILTED or d <= WIDEST)]
+
+
+def _affordable_rows(work: int, d: int, k: int) -> int:
+    per_row = k * (d * min(d, WIDEST) + 30)  # an exponential costs about as much as 30 products
+    return max(work // per_row, _FEWEST_ROWS, _FEWEST_ROWS_PER_CLUSTER * k)
+
+
+def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
+    (n, d), k = points.shape, settings["k"]
+    limits.CELLS.check(n * k, "The memberships would fill", "Lower k, or use k-means.")
+    core = coreset(points, min(_affordable_rows(_SEARCH_WORK, d, k), max(_MOST_SEARCH_ROWS, 20 * k)), seed)
+    em, best = _search(core, k, settings["covariance"], seed, STARTS)
+    if len(core.rows) < n:
+        progress.report(0.8, "Refining the mixture")
+        core = coreset(points, _affordable_rows(_FINAL_WORK, d, k), seed)
+        best = EM(core.points, best.covariance, core.weights, like=em).run(best.mixture, MAX_ITER, TOLERANCE)
+    labels, memberships, densities = best.mixture.explain(points)
+    chosen = {} if settings["covariance"] else {"covariance": best.covariance}
+    notes = _notes(best, bool(chosen), len(core.rows), n)
+    sample = core.rows if len(core.rows) < n else None
+    return Fit(
+        labels, best.mixture, chosen, notes, best.mixture.centers, memberships, -densities, sample=sample
+    )
+
+
+def _notes(best: Estimate, chosen: bool, fitted: int, n: int) -> tuple[str, ...]:
+    axes = len(best.mixture.axes)
+    notes = {
+        f"The cluster shape (covariance) is {best.covariance}, which had the best BIC.": chosen,
+        f"The table is too wide for {best.covariance} covariance, so the mixture was fitted along its "
+        f"{count(axes, 'leading principal axis', 'leading principal axes')}.": axes > 0,
+        f"Fitted on a sample of {fitted:,} of {n:,} rows; every row was then given its memberships.": fitted
+        < n,
+        f"The mixture was still improving slowly when it stopped after {MAX_ITER} iterations.": best.stopped
+        != "converged",
+    }
+    return tuple(note for note, applies in notes.items() if applies)
+
+
+ALGORITHM = Algorithm(
+    key="gmm",
+    title="Gaussian mixture",
+    how="Models each cluster as a bell-shaped cloud with its own centre and shape. It shares each row out "
+    "among the clouds, refits the clouds to their shares, and repeats.",
+    good_at="Stretched, tilted or overlapping groups of unequal size, and saying how sure each label is.",
+    fails_at="Curved shapes and long tails, and tables with many columns but few rows.",
+    params=(params.K, params.COVARIANCE),
+    fit=_fit,
+)
