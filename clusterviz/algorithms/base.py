@@ -60,3 +60,4 @@ class Algorithm:
     fit: Callable[[np.ndarray, Settings, int], Fit]
     # Raises InputError for settings that cannot go together. Sees only those that the user gave.
     check: Callable[[Settings], None] = lambda settings: None
+    own_centers: bool = False  # whether its centres are medoids or modes, and not the clusters' means

@@ -1,0 +1,188 @@
+"""Labelling next month's rows with this month's preparation, clusters and names."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from clusterviz import tables
+from clusterviz.algorithms.base import Fit, Labeller
+from clusterviz.algorithms.sampling import sample_rows
+from clusterviz.errors import InputError
+from clusterviz.files import PathLike, read_bytes, write_whole
+from clusterviz.model import storage
+from clusterviz.phrases import count, listing
+from clusterviz.prepare.categories import Categories
+from clusterviz.prepare.columns import find_columns
+from clusterviz.prepare.features import Features, Preparation
+from clusterviz.prepare.summary import summarise
+from clusterviz.prepare.topics import Topics
+from clusterviz.recipe import ROLE, Recipe, parse_stored
+from clusterviz.tables import Table
+
+FORMAT = 1
+# A row is far when it lies half as far again from its cluster as all but 1% of the fitted rows did.
+# In a Gaussian cluster of two dimensions, that is about one row in 30,000.
+FAR_QUANTILE, FAR_FACTOR = 0.99, 1.5
+REACH_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """New rows with their clusters."""
+
+    table: Table
+    labels: np.ndarray
+    far: np.ndarray
+    names: Mapping[int, str]
+
+    @property
+    def added(self) -> dict[str, np.ndarray]:
+        """The columns that an export gains."""
+        flags = {tables.free_name("far", list(self.table.roles)): self.far}
+        return label_columns(self.table, self.labels, self.names) | flags
+
+    @property
+    def summary(self) -> str:
+        return assignment_summary(len(self.labels), int(self.far.sum()), int((self.labels < 0).sum()))
+
+
+def assignment_summary(rows: int, far: int, unplaced: int) -> str:
+    text = f"Labelled {count(rows, 'row')}, {far:,} of them far from every cluster."
+    return text + f" {count(unplaced, 'row')} got no cluster (-1)." * (unplaced > 0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    recipe: Recipe
+    roles: Mapping[str, str]  # of the columns used
+    preparation: Preparation
+    labeller: Labeller
+    reach: float  # a row farther than this from its cluster is far
+
+    @property
+    def names(self) -> dict[int, str]:
+        return dict(self.recipe.names)
+
+    @property
+    def contents(self) -> str:
+        """What a reader of the model file could learn of the data."""
+        encoders = self.preparation.encoders
+        parts = ["column names", "scaling", "averages that describe the clusters"]
+        parts += ["category levels"] * any(isinstance(e, Categories) for e in encoders)
+        parts += ["words used in two or more texts"] * any(
+            isinstance(e, Topics) and bool(e.terms) for e in encoders
+        )
+        held = self.labeller.rows_held
+        rows = f"the clustered values of {count(held, 'row')}" if held else "no row as such"
+        return f"The model holds {listing(parts)}, and {rows}. A cluster of one row shows that row's values."
+
+    def assign(self, data: Any) -> np.ndarray:
+        """A cluster for each row. Column order and extra columns do not matter."""
+        return self.label(data).labels
+
+    def far(self, data: Any) -> np.ndarray:
+        """Whether each row lies far from every cluster."""
+        return self.label(data).far
+
+    def label(self, data: Any, **reading: Any) -> Labelled:
+        """Labels and far flags in one pass. `reading` holds overrides for `read`."""
+        table, rows, points = self.encode(data, **reading)
+        labels, far = np.full(len(table.frame), -1), np.zeros(len(table.frame), bool)
+        if len(rows):
+            labels[rows], far[rows] = (
+                self.labeller.assign(points),
+                self.labeller.distances(points) > self.reach,
+            )
+        return Labelled(table, labels, far, self.names)
+
+    def encode(self, data: Any, **reading: Any) -> tuple[Table, np.ndarray, np.ndarray]:
+        """The table, the positions of its rows that can be placed, and their features."""
+        table = tables.read(data, **reading)
+        if self.recipe.reading.missing_codes is False and table.found.missing_codes:
+            table = tables.read(table, missing_codes=False)
+        if self.recipe.per is not None:
+            table = summarise(table, find_columns(table, [self.recipe.per])[0])
+        table, theirs = self._conformed(table)
+        frame = table.frame[list(theirs.values())].set_axis(list(theirs), axis=1)
+        return table, *self.preparation.encode(frame)
+
+    def _conformed(self, table: Table) -> tuple[Table, dict[str, str]]:
+        """The table with our columns typed as they were in the fit, and its name for each of them."""
+        ours = self.preparation.columns
+        if any(isinstance(encoder, Topics) and not encoder.terms for encoder in self.preparation.encoders):
+            if not (shared := {item: item for item in ours if item in table.roles}):
+                raise InputError(
+                    "The model is of baskets, and this table holds none of its items. Check the file."
+                )
+            return table, shared
+        if table.kind == "array" and len(table.roles) == len(ours) and not set(ours) <= set(table.roles):
+            return table, dict(zip(self.recipe.columns or ours, table.roles, strict=True))
+        theirs = dict(zip(ours, find_columns(table, ours), strict=True))
+        kinds = {"number": "fiub", "date": "M"}
+        wrong = {
+            theirs[column]: role
+            for column, role in self.roles.items()
+            if role in kinds and table.frame[theirs[column]].dtype.kind not in kinds[role]
+        }
+        return tables.read(table, roles=dict(table.asked.roles) | wrong) if wrong else table, theirs
+
+    def to_json(self) -> str:
+        stored = {
+            "clusterviz_model": FORMAT,
+            "recipe": self.recipe.to_dict(),
+            "roles": dict(self.roles),
+            "needs_all": self.preparation.needs_all,
+            "encoders": [storage.dumped(encoder) for encoder in self.preparation.encoders],
+            "labeller": storage.dumped(self.labeller),
+            "reach": self.reach,
+        }
+        return json.dumps(stored, separators=(",", ":"), ensure_ascii=False)
+
+    def save(self, path: PathLike) -> None:
+        write_whole(path, self.to_json().encode())
+
+    def __repr__(self) -> str:
+        return f"<Model {self.recipe.algorithm} on {listing(self.preparation.columns)}>"
+
+
+def build_model(table: Table, features: Features, fit: Fit, recipe: Recipe) -> Model:
+    labeller = fit.labeller.for_storage()
+    distances = labeller.distances(features.matrix[sample_rows(len(fit.labels), REACH_ROWS, 0)])
+    # The floor keeps rounding error from making rows far where every row sits on its centre.
+    reach = max(
+        FAR_FACTOR * float(np.quantile(distances, FAR_QUANTILE)), 1e-6 * float(features.matrix[:100].std())
+    )
+    kinds = {"M": "date"} | dict.fromkeys("fiub", "number")
+    roles = {
+        column: "category"
+        if isinstance(encoder, Categories)
+        else kinds.get(table.frame[column].dtype.kind, "text")
+        for encoder in features.preparation.encoders
+        for column in encoder.columns
+    }
+    return Model(replace(recipe, exclude=()), roles, features.preparation, labeller, reach)
+
+
+def load_model(path: PathLike | BinaryIO) -> Model:
+    """Open a model that `run.model.save` wrote. The file is plain JSON, and nothing in it is run."""
+    stored = parse_stored(read_bytes(path), "model", FORMAT)
+    try:
+        encoders = tuple(storage.restored(part, storage.ENCODERS) for part in stored["encoders"])
+        preparation = Preparation(encoders, bool(stored["needs_all"]))
+        labeller = storage.restored(stored["labeller"], storage.LABELLERS, len(preparation.sources))
+        roles = {column: ROLE.check(stored["roles"][column]) for column in preparation.columns}
+        return Model(Recipe.of(**stored["recipe"]), roles, preparation, labeller, float(stored["reach"]))
+    except (ValueError, TypeError, KeyError, OverflowError):
+        raise InputError("The model file is damaged. Save the model again.") from None
+
+
+def label_columns(table: Table, labels: np.ndarray, names: Mapping[int, str]) -> dict[str, np.ndarray]:
+    """`cluster`, and `cluster_name` if clusters are named, under names that the table does not use."""
+    columns = {tables.free_name("cluster", list(table.roles)): labels}
+    if names:
+        spelled = [names.get(c, f"Cluster {c}") for c in range(labels.max(initial=-1) + 1)] + ["No cluster"]
+        columns[tables.free_name("cluster_name", list(table.roles))] = np.array(spelled, object)[labels]
+    return columns

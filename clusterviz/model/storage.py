@@ -1,0 +1,83 @@
+"""The parts of a model as JSON. A file may be damaged, and kernels trust shapes, so all are checked."""
+
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from clusterviz.algorithms.centers import Centers
+from clusterviz.algorithms.exemplars import Exemplars
+from clusterviz.algorithms.mixture import Mixture
+from clusterviz.params import METRIC
+from clusterviz.prepare.categories import Categories
+from clusterviz.prepare.numbers import LARGEST, Numbers
+from clusterviz.prepare.places import Places
+from clusterviz.prepare.topics import Topics
+
+# Each kind of part, with a letter for every axis of its arrays and lists. Axes that share a letter have
+# one length: c counts the part's columns, and d the features of the whole model.
+ENCODERS: dict[str, tuple[type, dict[str, str]]] = {
+    "numbers": (Numbers, {"columns": "c", "fill": "c", "tail": "c", "center": "c", "spread": "c"}),
+    "categories": (Categories, {"columns": "1", "levels": "l"}),
+    "places": (Places, {"columns": "2", "fill": "3"}),
+    "topics": (Topics, {"columns": "c", "terms": "t", "idf": "w", "components": "kw"}),
+}
+LABELLERS: dict[str, tuple[type, dict[str, str]]] = {
+    "centers": (Centers, {"centers": "kd", "clusters": "k"}),
+    "exemplars": (Exemplars, {"points": "kd", "labels": "k"}),
+    "mixture": (
+        Mixture,
+        {"origin": "d", "axes": "ad", "means": "km", "whiteners": "kwm", "log_peaks": "k", "clusters": "k"},
+    ),
+}
+_CLUSTER_NUMBERS = ("clusters", "labels")
+
+
+def dumped(part: Any) -> dict[str, Any]:
+    kind = next(kind for kind, (cls, _) in (ENCODERS | LABELLERS).items() if type(part) is cls)
+    values = {field.name: getattr(part, field.name) for field in fields(part)}
+    return {"kind": kind} | {
+        n: v.tolist() if isinstance(v, np.ndarray | np.generic) else v for n, v in values.items()
+    }
+
+
+def restored(stored: dict[str, Any], kinds: dict[str, tuple[type, dict[str, str]]], width: int = 0) -> Any:
+    """The part that `dumped` stored. Raises ValueError, TypeError or KeyError if it is not whole."""
+    cls, axes = kinds[stored["kind"]]
+    values = {field.name: _typed(field.name, field.type, stored[field.name]) for field in fields(cls)}
+    if cls is Mixture and not values["axes"].size:
+        values["axes"] = np.zeros((0, width))
+    lengths = {"1": 1, "2": 2, "3": 3, "d": width}
+    for name, letters in axes.items():
+        for letter, length in zip(letters, np.shape(values[name]), strict=True):
+            _require(lengths.setdefault(letter, length) == length)
+    _require(lengths.get("k", 1) > 0 and lengths.get("c", 1) > 0)
+    if cls is Mixture:
+        _require(lengths["m"] == (lengths["a"] or width) and lengths["w"] in (1, lengths["m"]))
+    if cls is Topics:
+        _require(lengths["w"] == len(set(values["terms"] or values["columns"])))
+    if cls is Numbers:
+        _require((values["spread"] > 1 / LARGEST).all())
+    return cls(**values)
+
+
+def _typed(name: str, annotation: Any, value: Any) -> Any:
+    if annotation is np.ndarray:
+        array = np.array(value, np.float64)
+        _require((np.abs(array) < LARGEST).all())
+        if name in _CLUSTER_NUMBERS:
+            _require(((array >= -1) & (array < 2**31) & (array % 1 == 0)).all())
+            return array.astype(np.int64)
+        return array
+    if annotation == tuple[str, ...]:
+        _require(isinstance(value, list) and all(isinstance(word, str) for word in value))
+        return tuple(value)
+    if name == "metric":
+        return METRIC.check(value)
+    _require(abs(value) < LARGEST)
+    return annotation(value)
+
+
+def _require(condition: Any) -> None:
+    if not condition:
+        raise ValueError("a part of the model does not fit the rest")

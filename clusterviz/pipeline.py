@@ -1,0 +1,109 @@
+"""Data and a recipe become a run. The dashboard, the command line and Python all come through here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clusterviz import params, progress
+from clusterviz.algorithms import fitting
+from clusterviz.errors import InputError
+from clusterviz.params import Settings
+from clusterviz.prepare.columns import find_columns
+from clusterviz.prepare.features import prepare
+from clusterviz.prepare.places import arc, chord
+from clusterviz.prepare.summary import summarise
+from clusterviz.recipe import Recipe, settings_of
+from clusterviz.run import Run, Solution
+from clusterviz.tables import Reading, Table, read, read_with
+
+if TYPE_CHECKING:
+    from clusterviz.selection.sweep import Sweep
+
+
+def cluster(
+    data: Any,
+    algorithm: str = "auto",
+    *,
+    columns: Sequence[str] | None = None,
+    scale: str = "auto",
+    exclude: Iterable[int] = (),
+    seed: int = 0,
+    recipe: Recipe | None = None,
+    **settings: Any,
+) -> Run:
+    """Cluster the rows of a path, a binary file, a `Table`, a DataFrame or a 2-D array.
+
+    `settings` are those of the algorithm, of preparation and of reading. With a `recipe`, arguments that
+    differ from their defaults override it.
+    """
+    asked = Recipe.of(algorithm=algorithm, columns=columns, scale=scale, exclude=exclude, seed=seed)
+    if recipe is not None and not isinstance(recipe, Recipe):
+        raise InputError("recipe must be a Recipe, such as run.recipe or Recipe.load(path).")
+    recipe = (recipe or Recipe()).change(**asked.to_dict(), **settings)
+    table = load(data, recipe)
+    features = prepare(table, recipe.plan)
+    solution = solve(features.matrix, recipe, features.preparation.in_km)
+    return Run(table, features, solution, recipe)
+
+
+def choose_k(
+    data: Any,
+    ks: Iterable[int] = range(1, 11),
+    *,
+    algorithm: str = "kmeans",
+    columns: Sequence[str] | None = None,
+    scale: str = "auto",
+    seed: int = 0,
+    **settings: Any,
+) -> "Sweep":
+    """Fit every k in `ks`, score each, and recommend one."""
+    recipe = Recipe.of(algorithm=algorithm, columns=columns, scale=scale, seed=seed, **settings)
+    features = prepare(load(data, recipe), recipe.plan)
+    result = sweep_k(features.matrix, ks, recipe)
+    return replace(result, notes=(*features.notes, *result.notes))
+
+
+def sweep_k(points: np.ndarray, ks: Iterable[int], recipe: Recipe) -> "Sweep":
+    from clusterviz.selection.sweep import sweep
+
+    algorithm = "kmeans" if recipe.algorithm == "auto" else recipe.algorithm
+    settings = {name: value for name, value in recipe.settings if name not in ("k", "height")}
+    return sweep(points, ks, algorithm=algorithm, settings=settings, seed=recipe.seed)
+
+
+def load(data: Any, recipe: Recipe) -> Table:
+    """The table that the recipe clusters."""
+    table = read(data) if recipe.reading == Reading() else data
+    if not isinstance(table, Table) or recipe.reading not in (Reading(), table.asked):
+        table = read_with(data, recipe.reading)
+    return table if recipe.per is None else summarise(table, find_columns(table, [recipe.per])[0])
+
+
+def solve(points: np.ndarray, recipe: Recipe, in_km: bool = False) -> Solution:
+    """Choose what the recipe leaves open, and fit. Needs no table, so it can run in a worker process."""
+    algorithm, settings, choice, notes = recipe.algorithm, dict(recipe.settings), None, []
+    if "k" in settings:
+        fitting.check_k(points, settings["k"])
+    if algorithm == "auto":
+        from clusterviz.selection.auto import choose
+
+        progress.report(0, "Trying methods")
+        choice = choose(points, settings.get("k"), recipe.seed)
+        algorithm, settings, notes = choice.best.algorithm, dict(choice.best.settings), [choice.reason]
+        settings = _with_eps(settings, arc) if in_km else settings
+    elif params.K in settings_of(algorithm) and not {"k", "height"} & set(settings):
+        from clusterviz.selection.sweep import pick_k
+
+        settings["k"], note = pick_k(points, recipe.seed)
+        notes = [note]
+    progress.report(0, "Clustering")
+    fit = fitting.fit(algorithm, points, _with_eps(settings, chord) if in_km else settings, recipe.seed)
+    chosen = _with_eps(fit.chosen, arc) if in_km else fit.chosen
+    return Solution(algorithm, {**chosen, **settings}, fit, choice, (*notes, *fit.notes))
+
+
+def _with_eps(settings: Settings, convert: Any) -> dict[str, Any]:
+    """For places, users give eps over the surface, and algorithms measure straight through the globe."""
+    return {name: convert(value) if name == "eps" else value for name, value in settings.items()}

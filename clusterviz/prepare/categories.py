@@ -1,0 +1,76 @@
+"""A category becomes one column per level, unscaled: standardised, rare levels would dominate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterviz.phrases import count
+
+# Two rows that differ in one category then lie 1 apart, like one standard deviation of a number.
+ONE_HOT_WEIGHT = 0.5**0.5
+# Levels rarer than this, or past the most common MOST_LEVELS, share one column.
+RARE_SHARE = 0.005
+MOST_LEVELS = 40
+MISSING = "(missing)"
+
+
+def levels_of(values: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's level, and the levels as text. The code 2 reads the same as 2.0, and a gap is a level."""
+    codes, levels = pd.factorize(values, use_na_sentinel=False)
+    return codes, [cell_text(level) for level in levels]
+
+
+def cell_text(value: object) -> str:
+    if pd.isna(value):
+        return MISSING
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value).removesuffix(" 00:00:00")
+
+
+def _key(level: str) -> str:
+    return " ".join(level.split()).casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """A level that was rare or unseen in the fit goes to the pool, or with no pool matches no level."""
+
+    columns: tuple[str, ...]
+    levels: tuple[str, ...]
+    pooled: bool
+    weight: float
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.columns * (len(self.levels) + self.pooled)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"{self.columns[0]} = {level}" for level in (*self.levels, *["other"] * self.pooled))
+
+    def encode(self, frame: pd.DataFrame) -> np.ndarray:
+        codes, levels = levels_of(frame[self.columns[0]])
+        known = {_key(level): place for place, level in enumerate(self.levels)} | {
+            level: place for place, level in enumerate(self.levels)
+        }
+        places = np.array(
+            [known.get(level, known.get(_key(level), len(self.levels))) for level in levels], int
+        )
+        return (self.weight * np.eye(len(self.levels) + 1, len(self.sources)))[places[codes]]
+
+
+def fit_categories(frame: pd.DataFrame, column: str, weight: float) -> tuple[Categories, list[str]]:
+    codes, levels = levels_of(frame[column])
+    sizes = np.bincount(codes)
+    common = [
+        i for i in np.argsort(-sizes, kind="stable")[:MOST_LEVELS] if sizes[i] >= RARE_SHARE * len(codes)
+    ]
+    rare = len(levels) - len(common)
+    if rare == 1:
+        common, rare = list(np.argsort(-sizes, kind="stable")), 0
+    if not common:
+        common, rare = list(np.argsort(-sizes, kind="stable")[:MOST_LEVELS]), len(levels) - MOST_LEVELS
+    encoder = Categories((column,), tuple(levels[i] for i in common), rare > 0, weight * ONE_HOT_WEIGHT)
+    return encoder, [f"{column} ({count(rare, 'level')})"] * (rare > 0)

@@ -1,0 +1,134 @@
+"""Which columns count, and what the user means by a column's name."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from clusterviz.errors import InputError
+from clusterviz.phrases import listing
+from clusterviz.prepare.places import find_places
+from clusterviz.prepare.summary import Summary
+from clusterviz.tables import Table
+
+# With this many measurements, categories describe the clusters and do not make them.
+ENOUGH_MEASUREMENTS = 2
+# A column of numbers with an answer's name is taken for known groups up to this many values.
+MOST_KNOWN_GROUPS = 100
+
+_ANSWER = re.compile(
+    r"((true|known)[ _.-]?)?(class|label|target|species|type|category|churn|cluster)(es|s)?"
+    r"([ _.-]?(name|label|id))?([ _.-]\d+)?",
+    re.IGNORECASE,
+)
+
+
+def with_role(table: Table, *roles: str) -> list[str]:
+    return [column for column, role in table.roles.items() if role in roles]
+
+
+def answer_columns(table: Table) -> list[str]:
+    """Columns whose name and values say that they hold known groups."""
+    if table.kind == "baskets":
+        return []
+    named = [column for column in with_role(table, "category", "number") if _ANSWER.fullmatch(column.strip())]
+    return [column for column in named if table.roles[column] == "category" or _is_codes(table.frame[column])]
+
+
+def _is_codes(values: pd.Series) -> bool:
+    different = values.dropna().unique()
+    return len(different) <= min(MOST_KNOWN_GROUPS, len(values) / 2) and bool((different % 1 == 0).all())
+
+
+def name_column(table: Table) -> str | None:
+    """The column that best names a row: an ID in words before an ID in digits."""
+    ids = with_role(table, "id")
+    worded = [column for column in ids if not pd.api.types.is_numeric_dtype(table.frame[column])]
+    head = table.frame.head(2_000)
+    ranked = sorted([*worded, *ids], key=lambda column: head[column].nunique() < 0.9 * len(head))
+    return ranked[0] if ranked else None
+
+
+def mostly_missing(table: Table) -> list[str]:
+    frame = table.frame
+    # More than half missing means a gap in the first half or the next row; most tables show none at all.
+    suspects = frame.columns[frame.head(len(frame) // 2 + 1).isna().any()]
+    present = frame[suspects].count()
+    return list(present.index[present < len(frame) / 2])
+
+
+def column_sets(table: Table) -> dict[str, list[str]]:
+    """The sets of columns worth clustering, by what they hold. The default comes first."""
+    unfit = {*answer_columns(table), *mostly_missing(table)}
+    places = list(find_places(table.frame, with_role(table, "number")) or ())
+    numbers, categories, texts = (
+        [column for column in with_role(table, role) if column not in unfit and column not in places]
+        for role in ("number", "category", "text")
+    )
+    sets = {
+        "Habits": list(table.suggested) if isinstance(table, Summary) else [],
+        "Items" if table.kind == "baskets" else "Measurements": numbers,
+        "Places": places,
+        "Numbers and categories": numbers + categories if numbers and categories else [],
+        "Categories": categories,
+        "Text": [max(texts, key=lambda column: _length(table.frame[column]))] if texts else [],
+    }
+    if len(numbers) < ENOUGH_MEASUREMENTS and (places or categories):
+        sets["Measurements"] = sets.pop("Measurements", [])
+    return {name: columns for name, columns in sets.items() if columns}
+
+
+def _length(texts: pd.Series) -> float:
+    return float(texts.head(1_000).astype("str").str.len().fillna(0).mean())
+
+
+def default_columns(table: Table) -> list[str]:
+    if sets := column_sets(table):
+        return next(iter(sets.values()))
+    if len(table.frame) == 1:
+        raise InputError("There is nothing to cluster: the table has only one row. Add more rows.")
+    why = listing(f"{column} ({reason})" for column, reason in left_out(table, []).items())
+    raise InputError(
+        f"There is nothing to cluster: no column holds measurements, categories or text to go by. "
+        f"The columns are {why}. Choose columns yourself, or correct their roles."
+    )
+
+
+def left_out(table: Table, used: Iterable[str]) -> dict[str, str]:
+    """Why each column that is not `used` stays out of the default."""
+    reasons = {"id": "ID", "number": "measurement"}
+    taken = set(used)
+    why = {column: reasons.get(role, role) for column, role in table.roles.items() if column not in taken}
+    if why:
+        why |= {c: "place" for c in find_places(table.frame, with_role(table, "number")) or () if c in why}
+        why |= {column: "mostly missing" for column in mostly_missing(table) if column in why}
+        why |= {column: "known groups" for column in answer_columns(table) if column in why}
+    return why
+
+
+def find_columns(table: Table, wanted: Sequence[str]) -> list[str]:
+    """The table's own names for `wanted`, whatever their letter case and spacing."""
+    loose = {} if all(name in table.roles for name in wanted) else _by_loose_name(table)
+    found = [name if name in table.roles else loose.get(_loosely(name)) for name in wanted]
+    if unknown := [name for name, column in zip(wanted, found, strict=True) if column is None]:
+        close = difflib.get_close_matches(unknown[0], list(table.roles), n=1)
+        hint = f"Did you mean “{close[0]}”? " if close else ""
+        raise InputError(
+            f"The table has no column {listing((f'“{name}”' for name in unknown), last='or')}. {hint}"
+            f"Its columns are {listing(table.roles, most=12)}."
+        )
+    return [column for column in found if column is not None]
+
+
+def _by_loose_name(table: Table) -> dict[str, str | None]:
+    names: dict[str, str | None] = {}
+    for column in table.roles:
+        names[_loosely(column)] = None if _loosely(column) in names else column
+    for position, column in enumerate(table.roles):
+        names.setdefault(str(position), column if table.kind == "array" else None)
+    return names
+
+
+def _loosely(name: str) -> str:
+    return "".join(name.split()).casefold()

@@ -1,0 +1,192 @@
+"""A table and a plan become the matrix that is clustered."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterviz import limits
+from clusterviz.errors import InputError
+from clusterviz.phrases import count, listing
+from clusterviz.prepare.categories import Categories, fit_categories
+from clusterviz.prepare.columns import default_columns, find_columns, left_out
+from clusterviz.prepare.numbers import Numbers, fit_numbers
+from clusterviz.prepare.places import EARTH_KM, Places, find_places, fit_places
+from clusterviz.prepare.topics import Topics, fit_baskets, fit_text
+from clusterviz.tables import Table
+
+Encoder = Numbers | Categories | Places | Topics
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The user's decisions on preparation; `params.PREPARATION` describes them."""
+
+    columns: tuple[str, ...] | None
+    exclude: tuple[int, ...]
+    scale: str
+    tails: str
+    missing: str
+    category_weight: float
+    places: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """The fitted steps, which treat new rows as they treated the first."""
+
+    encoders: tuple[Encoder, ...]
+    needs_all: bool  # whether a row must have every column to be placed, or only one
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for encoder in self.encoders for column in encoder.columns]
+
+    @property
+    def names(self) -> list[str]:
+        """A name for each feature."""
+        return [name for encoder in self.encoders for name in encoder.names]
+
+    @property
+    def sources(self) -> list[str]:
+        """The column that each feature came from."""
+        return [source for encoder in self.encoders for source in encoder.sources]
+
+    @property
+    def in_km(self) -> bool:
+        return any(isinstance(encoder, Places) and encoder.radius == EARTH_KM for encoder in self.encoders)
+
+    def spans(self) -> list[tuple[Encoder, slice]]:
+        """Each encoder with its features' place in the matrix."""
+        ends = np.cumsum([len(encoder.sources) for encoder in self.encoders])
+        return [(e, slice(end - len(e.sources), end)) for e, end in zip(self.encoders, ends, strict=True)]
+
+    def encode(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the rows that can be placed, and their features."""
+        rows = np.flatnonzero(_placeable(frame, self.columns, self.needs_all))
+        if not len(rows):
+            return rows, np.zeros((0, len(self.sources)))
+        part = frame if len(rows) == len(frame) else frame.iloc[rows]
+        return rows, _joined([encoder.encode(part) for encoder in self.encoders])
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    matrix: np.ndarray
+    rows: np.ndarray  # the table row that each line of the matrix came from
+    columns: tuple[str, ...]
+    preparation: Preparation
+    notes: tuple[str, ...]
+
+
+def prepare(table: Table, plan: Plan) -> Features:
+    columns = default_columns(table) if plan.columns is None else find_columns(table, plan.columns)
+    columns = list(dict.fromkeys(columns))
+    notes = _left_out_notes(table, columns) if plan.columns is None else []
+    numeric = [column for column, kind in _kinds(table, columns).items() if kind == "number"]
+    places = find_places(table.frame, numeric) if plan.places else None
+    needs_all = plan.missing == "skip" or set(places or ()) == set(columns)
+    rows, row_notes = _rows(table.frame, columns, plan.exclude, needs_all)
+    frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
+    if table.kind == "baskets" and len(numeric) == len(columns) > 2:
+        baskets, matrix, note = fit_baskets(frame, columns)
+        parts: list[tuple[Encoder, np.ndarray]] = [(baskets, matrix)]
+        step_notes = [note]
+    else:
+        parts, step_notes = _fit_encoders(frame, _kinds(table, columns), places, plan)
+    preparation = Preparation(tuple(encoder for encoder, _ in parts), needs_all)
+    matrix = _joined([features for _, features in parts])
+    return Features(matrix, rows, tuple(columns), preparation, (*notes, *row_notes, *step_notes))
+
+
+def _kinds(table: Table, columns: Sequence[str]) -> dict[str, str]:
+    """How each column is encoded: "number", "category" or "text". IDs and constants go by their values."""
+    dtypes = table.frame.dtypes.to_dict()
+
+    def kind(column: str, role: str) -> str:
+        if role in ("category", "text"):
+            return role
+        if dtypes[column].kind in "fiubM":
+            return "number"
+        return "text" if role == "id" and table.frame[column].is_unique else "category"
+
+    return {column: kind(column, table.roles[column]) for column in columns}
+
+
+def _fit_encoders(
+    frame: pd.DataFrame, kinds: dict[str, str], places: tuple[str, str] | None, plan: Plan
+) -> tuple[list[tuple[Encoder, np.ndarray]], list[str]]:
+    numbers, categories, texts = (
+        [column for column, its_kind in kinds.items() if its_kind == kind and column not in (places or ())]
+        for kind in ("number", "category", "text")
+    )
+    parts: list[tuple[Encoder, np.ndarray]] = []
+    notes: list[str] = []
+    if numbers:
+        scaler, matrix, notes = fit_numbers(
+            frame, numbers, scale=plan.scale, tails=plan.tails, missing=plan.missing
+        )
+        parts.append((scaler, matrix))
+    if places:
+        globe, note = fit_places(frame, places, alone=len(kinds) == 2)
+        parts.append((globe, globe.encode(frame)))
+        notes.append(note)
+    if categories:
+        fitted = [fit_categories(frame, column, plan.category_weight) for column in categories]
+        width = sum(len(encoder.sources) for encoder, _ in fitted)
+        limits.CELLS.check(len(frame) * width, "One column per level would take", "Choose fewer categories.")
+        parts += [(encoder, encoder.encode(frame)) for encoder, _ in fitted]
+        notes.append(f"Gave each level of {listing(categories)} a column of its own.")
+        if pooled := [entry for _, entries in fitted for entry in entries]:
+            notes.append(f"Pooled the rare levels of {listing(pooled)}.")
+    for column in texts:
+        # A text counts as much as all the other columns together.
+        topics, matrix, note = fit_text(frame, column, max(1, len(kinds) - len(texts)) ** 0.5)
+        parts.append((topics, matrix))
+        notes.append(note)
+    return parts, notes
+
+
+def _rows(
+    frame: pd.DataFrame, columns: list[str], exclude: tuple[int, ...], needs_all: bool
+) -> tuple[np.ndarray, list[str]]:
+    """The positions of the rows to cluster, with notes on the others."""
+    if exclude and max(exclude) >= len(frame):
+        raise InputError(
+            f"Row position {max(exclude):,} is to be left out, but the table has only "
+            f"{count(len(frame), 'row')}, counted from 0. Correct the list of rows to exclude."
+        )
+    kept = _placeable(frame, columns, needs_all)
+    blank = len(frame) - int(kept.sum())
+    kept[list(exclude)] = False
+    rows = np.flatnonzero(kept)
+    lack = "a missing value" if needs_all else "no value in the chosen columns"
+    if not len(rows):
+        raise InputError(f"No row is left to cluster: each is excluded or has {lack}. Choose other columns.")
+    suspects = [column for column, gap in frame.iloc[rows[:1]].isna().any().items() if gap]
+    if empty := [c for c in suspects if c in columns and frame[c].iloc[rows].isna().all()]:
+        raise InputError(f"There are no values in {listing(empty)}. Choose other columns.")
+    notes = [f"Gave no cluster (-1) to {count(blank, 'row')} with {lack}."] * (blank > 0)
+    return rows, notes + [f"Left out {count(len(exclude), 'row')} as asked (cluster -1)."] * bool(exclude)
+
+
+def _placeable(frame: pd.DataFrame, columns: Sequence[str], needs_all: bool) -> np.ndarray:
+    columns = [column for column in columns if column in frame]  # a basket's item may be absent
+    if not columns or (not needs_all and frame[columns[0]].notna().all()):
+        return np.ones(len(frame), bool)
+    present = frame[columns].notna().to_numpy()
+    return present.all(axis=1) if needs_all else present.any(axis=1)
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    return np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
+
+
+def _left_out_notes(table: Table, used: list[str]) -> list[str]:
+    by_reason = defaultdict(list)
+    for column, reason in left_out(table, used).items():
+        by_reason[reason].append(column)
+    groups = "; ".join(f"{listing(columns, most=4)} ({reason})" for reason, columns in by_reason.items())
+    return [f"Left out: {groups}."] if groups else []

@@ -1,0 +1,193 @@
+"""All that the user decided. Settings from widgets, links, flags and files are all checked here."""
+
+import json
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from clusterviz import params
+from clusterviz.algorithms import registry
+from clusterviz.errors import InputError
+from clusterviz.files import PathLike, read_bytes, write_whole
+from clusterviz.params import Param
+from clusterviz.phrases import listing
+from clusterviz.prepare.features import Plan
+from clusterviz.tables import ROLES, Reading
+
+FORMAT = 1
+ALGORITHM = Param("algorithm", str, "Algorithm", "The method.", "auto", choices=("auto", *registry.KEYS))
+ROLE = Param("role", str, "Role", "What a column holds.", choices=ROLES)
+LONGEST_NAME = 120
+
+_PLAIN = (ALGORITHM, *params.PREPARATION, params.SEED)
+_STRUCTURED = ("columns", "exclude", "roles", "names")  # JSON within a link
+
+
+def settings_of(algorithm: str) -> tuple[Param, ...]:
+    return (params.K,) if algorithm == "auto" else registry.get(algorithm).params
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Build one with `Recipe.of` or `change`, which check it. What is None is chosen from the data."""
+
+    algorithm: str = "auto"
+    settings: tuple[tuple[str, Any], ...] = ()
+    columns: tuple[str, ...] | None = None
+    exclude: tuple[int, ...] = ()
+    scale: str = "auto"
+    tails: str = "auto"
+    missing: str = "median"
+    category_weight: float = 1.0
+    places: bool = True
+    per: str | None = None
+    seed: int = 0
+    reading: Reading = field(default_factory=Reading)
+    names: tuple[tuple[int, str], ...] = ()
+
+    @classmethod
+    def of(cls, /, **decisions: Any) -> "Recipe":
+        """A recipe from flat keywords, as `to_dict` gives them. None means "not decided"."""
+        given = {name: value for name, value in decisions.items() if value is not None}
+        plain = {p.name: p.check(given.pop(p.name)) for p in _PLAIN if p.name in given}
+        reading = {p.name: p.check(given.pop(p.name)) for p in params.READING if p.name in given}
+        roles = tuple((str(c), ROLE.check(role)) for c, role in _pairs("roles", given.pop("roles", {})))
+        return cls(
+            **plain,
+            reading=Reading(**reading, roles=roles),
+            columns=_columns(given.pop("columns", None)),
+            exclude=_positions(given.pop("exclude", ())),
+            names=_names(given.pop("names", {})),
+            settings=_settings(plain.get("algorithm", "auto"), given),
+        )
+
+    def change(self, /, **decisions: Any) -> "Recipe":
+        """This recipe with some decisions changed. A new algorithm keeps only the k of the old one."""
+        kept = self.to_dict()
+        if (algorithm := ALGORITHM.check(decisions.get("algorithm") or self.algorithm)) != self.algorithm:
+            keeps_k = params.K in settings_of(algorithm) and decisions.get("height") is None
+            kept |= {name: None for name, _ in self.settings if not (name == "k" and keeps_k)}
+        return Recipe.of(**kept | decisions)
+
+    def using(self, algorithm: str, settings: params.Settings) -> "Recipe":
+        """The same data and preparation, with another method."""
+        return replace(self, settings=(), names=()).change(algorithm=algorithm, **settings)
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(
+            self.columns,
+            self.exclude,
+            self.scale,
+            self.tails,
+            self.missing,
+            self.category_weight,
+            self.places,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The decisions that differ from the defaults, flat and ready for JSON."""
+        plain = {p.name: getattr(self, p.name) for p in _PLAIN if getattr(self, p.name) != p.default}
+        structured = {
+            "columns": list(self.columns or ()),
+            "exclude": list(self.exclude),
+            "roles": dict(self.reading.roles),
+            "names": {str(cluster): name for cluster, name in self.names},
+        }
+        reading = {name: v for name, v in asdict(self.reading).items() if v is not None and name != "roles"}
+        return plain | dict(self.settings) | reading | {name: v for name, v in structured.items() if v}
+
+    def to_json(self) -> str:
+        return json.dumps({"clusterviz_recipe": FORMAT, **self.to_dict()}, indent=2, ensure_ascii=False)
+
+    def save(self, path: PathLike) -> None:
+        write_whole(path, self.to_json().encode())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Recipe":
+        decisions = parse_stored(text, "recipe", FORMAT)
+        return cls.of(**decisions)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Recipe":
+        return cls.from_json(read_bytes(path))
+
+    def to_query(self) -> dict[str, str]:
+        """The fields of a link."""
+        return {
+            name: json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+            if name in _STRUCTURED
+            else str(value)
+            for name, value in self.to_dict().items()
+        }
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> "Recipe":
+        try:
+            return cls.of(**{n: json.loads(text) if n in _STRUCTURED else text for n, text in query.items()})
+        except (json.JSONDecodeError, RecursionError):
+            raise InputError("Part of the link is cut off. Ask for the whole link.") from None
+
+
+def parse_stored(text: str | bytes, kind: str, newest: int) -> dict[str, Any]:
+    """The fields of a recipe or model file, once its kind and format version are known to fit."""
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        fields = None
+    version = fields.pop(f"clusterviz_{kind}", None) if isinstance(fields, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise InputError(f"This is not a clusterviz {kind} file, or it is damaged. Save the {kind} again.")
+    if version > newest:
+        raise InputError(
+            f"This {kind} was saved by a newer clusterviz (format {version}). Upgrade to open it."
+        )
+    return fields
+
+
+def _settings(algorithm: str, given: dict[str, Any]) -> tuple[tuple[str, Any], ...]:
+    known = {param.name: param for param in settings_of(algorithm)}
+    if unknown := [name[:40] for name in given if name not in known]:
+        raise InputError(
+            f"{algorithm} has no setting {listing(unknown, last='or')}; its settings are "
+            f"{listing(known, most=10)}. Remove it, or choose another algorithm."
+        )
+    checked = {name: param.check(given[name]) for name, param in known.items() if name in given}
+    if algorithm != "auto":
+        registry.get(algorithm).check(checked)
+    return tuple((name, value) for name, value in checked.items() if value != known[name].default)
+
+
+def _columns(columns: Any) -> tuple[str, ...] | None:
+    if columns is None:
+        return None
+    names = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
+    if not names:
+        raise InputError("No column is chosen. Choose at least one.")
+    return tuple(str(name) for name in names)
+
+
+def _positions(exclude: Any) -> tuple[int, ...]:
+    try:
+        given = list(exclude)
+        positions = sorted({operator.index(position) for position in given})
+    except TypeError:
+        given, positions = [], [-1]
+    if positions and (positions[0] < 0 or isinstance(given[0], bool)):
+        raise InputError("exclude must list row positions, as whole numbers counted from 0.")
+    return tuple(positions)
+
+
+def _names(names: Any) -> tuple[tuple[int, str], ...]:
+    cluster = Param("a named cluster", int, "", "", low=0)
+    cleaned = {
+        cluster.check(c): " ".join(str(name).split())[:LONGEST_NAME] for c, name in _pairs("names", names)
+    }
+    return tuple(sorted((number, name) for number, name in cleaned.items() if name))
+
+
+def _pairs(what: str, given: Any) -> list[tuple[Any, Any]]:
+    if not isinstance(given, Mapping):
+        raise InputError(f'{what} must be a mapping, such as {{"key": "value"}}.')
+    return list(given.items())

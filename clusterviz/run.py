@@ -1,0 +1,172 @@
+"""A finished clustering, with labels for every row of its table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from clusterviz import tables
+from clusterviz.algorithms import registry
+from clusterviz.algorithms.base import Fit
+from clusterviz.errors import InputError
+from clusterviz.files import PathLike
+from clusterviz.model import Model, build_model, label_columns
+from clusterviz.params import Settings
+from clusterviz.prepare.averages import averages
+from clusterviz.prepare.features import Features
+from clusterviz.prepare.numbers import Numbers
+from clusterviz.recipe import Recipe
+from clusterviz.scores import criteria
+from clusterviz.tables import Table
+
+if TYPE_CHECKING:
+    from clusterviz.selection.auto import Choice
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A fit, with everything that was chosen on the way to it."""
+
+    algorithm: str
+    settings: Settings
+    fit: Fit
+    choice: "Choice | None"
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """What the caller did not ask for is computed when first read."""
+
+    table: Table
+    features: Features
+    solution: Solution
+    asked: Recipe
+
+    @property
+    def fit(self) -> Fit:
+        """The result by line of the feature matrix, which skips rows that were left out."""
+        return self.solution.fit
+
+    @property
+    def algorithm(self) -> str:
+        return self.solution.algorithm
+
+    @property
+    def title(self) -> str:
+        return registry.get(self.algorithm).title
+
+    @property
+    def settings(self) -> Settings:
+        return self.solution.settings
+
+    @property
+    def choice(self) -> "Choice | None":
+        """For `auto`: why this method won, and the runners-up."""
+        return self.solution.choice
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.features.columns)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.features.notes, *self.solution.notes]
+
+    @property
+    def tree(self) -> np.ndarray | None:
+        """A SciPy linkage matrix. Its leaves are the rows in `fitted_rows`."""
+        return self.fit.tree
+
+    @property
+    def fitted_rows(self) -> np.ndarray:
+        """The positions of the rows that the method saw: all that were clustered, or a sample."""
+        return self.features.rows if self.fit.sample is None else self.features.rows[self.fit.sample]
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return self.by_row(self.fit.labels, -1)
+
+    @cached_property
+    def memberships(self) -> np.ndarray | None:
+        return None if self.fit.memberships is None else self.by_row(self.fit.memberships, 0.0)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.fit.labels + 1)[1:]
+
+    @property
+    def k(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def wcss(self) -> float:
+        return float(criteria.wcss(self.features.matrix, self.fit.labels))
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """Each cluster's mean in the space that was clustered."""
+        if not self.k:
+            return np.zeros((0, self.features.matrix.shape[1]))
+        return criteria.cluster_means(self.features.matrix, self.fit.labels)
+
+    @cached_property
+    def centers(self) -> pd.DataFrame:
+        """In the table's units: the mean, or the method's own median, medoid or mode."""
+        centers = averages(self.table, self.features, self.labels, self.k)
+        metric = self.settings.get("metric")
+        own = registry.get(self.algorithm).own_centers or metric == "manhattan"
+        if own and metric != "cosine" and self.fit.centers is not None:
+            for encoder, span in self.features.preparation.spans():
+                if isinstance(encoder, Numbers):
+                    decoded = pd.DataFrame(encoder.decode(self.fit.centers[:, span]), columns=encoder.columns)
+                    centers.update(decoded[centers[decoded.columns].select_dtypes("number").columns])
+        return centers
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """Everything that was decided, by the user or from the data."""
+        decided = self.asked.using(self.algorithm, self.settings)
+        return replace(
+            decided, columns=self.features.columns, reading=self.table.asked, names=self.asked.names
+        )
+
+    @property
+    def names(self) -> dict[int, str]:
+        """The names that the user gave to clusters."""
+        return {cluster: name for cluster, name in self.asked.names if cluster < self.k}
+
+    def named(self, names: Mapping[int, str]) -> "Run":
+        """This run with clusters named. The names reach profiles, exports, reports and the model."""
+        asked = self.asked.change(names=self.names | dict(names))
+        if unknown := [cluster for cluster in names if int(cluster) >= self.k]:
+            raise InputError(f"There is no cluster {unknown[0]}. The clusters are 0 to {self.k - 1}.")
+        return replace(self, asked=asked)
+
+    @cached_property
+    def model(self) -> Model:
+        return build_model(self.table, self.features, self.fit, self.recipe)
+
+    def by_row(self, values: np.ndarray, absent: float) -> np.ndarray:
+        """Values by line of the feature matrix, spread over the rows of the table."""
+        if len(values) == len(self.table.frame):
+            return values
+        spread = np.full((len(self.table.frame), *values.shape[1:]), absent, values.dtype)
+        spread[self.features.rows] = values
+        return spread
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table.frame.assign(**label_columns(self.table, self.labels, self.names))
+
+    def export(self, format: str = "csv") -> bytes:
+        """Every row, cells as typed, with its cluster: "csv", "xlsx" or "parquet"."""
+        return tables.encode(self.table, label_columns(self.table, self.labels, self.names), format)
+
+    def save(self, path: PathLike) -> None:
+        tables.save(self.table, label_columns(self.table, self.labels, self.names), path)
+
+    def __repr__(self) -> str:
+        return f"<Run {self.algorithm}: {self.k} clusters in {len(self.labels):,} rows>"
