@@ -34,14 +34,14 @@ class Exemplars:
         labels = self.labels[nearest_neighbors(self.points, 1, points, self.metric)[1][:, 0]]
         noise = np.flatnonzero(labels < 0)
         if len(noise) and self.labels.max() >= 0:
-            distances, nearest = self._nearest_cluster(points[noise])
+            distances, nearest = self.nearest_cluster(points[noise])
             far = distances > NOISE_REACH * self.distances(self.points[self.labels < 0]).max()
             labels[noise[far]] = nearest[far]
         return labels
 
     def distances(self, points: np.ndarray) -> np.ndarray:
         """How far each point lies from the nearest exemplar of a cluster, or of noise if that is all."""
-        return self._nearest_cluster(points)[0]
+        return self.nearest_cluster(points)[0]
 
     def renumbered(self, new: np.ndarray) -> "Exemplars":
         return replace(self, labels=np.append(new, -1)[self.labels])
@@ -63,7 +63,8 @@ class Exemplars:
     def rows_held(self) -> int:
         return len(self.points) - self.averages
 
-    def _nearest_cluster(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def nearest_cluster(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The `distances`, and the labels of the exemplars that they lead to."""
         clustered = self._subset(self.labels >= 0) if self.labels.min() < 0 <= self.labels.max() else self
         distances, rows = nearest_neighbors(clustered.points, 1, points, self.metric)
         return distances[:, 0], clustered.labels[rows[:, 0]]

@@ -31,6 +31,11 @@ def cut(tree: np.ndarray, k: int | None = None, height: float | None = None) -> 
     return (np.cumsum(np.bincount(top) > 0) - 1)[top]
 
 
+def child_sizes(tree: np.ndarray) -> np.ndarray:
+    """The number of leaves on each side of every merge."""
+    return np.append(np.ones(len(tree) + 1), tree[:, 3])[tree[:, :2].astype(np.int64)]
+
+
 def tops(parent: np.ndarray) -> np.ndarray:
     """The root above each node of a forest in which roots are their own parents, by pointer jumping."""
     while not np.array_equal(above := parent[parent], parent):

@@ -161,22 +161,21 @@ def _fill(tree: Tree, points: np.ndarray, node: int, start: int, stop: int) -> N
         tree.low[node, column], tree.high[node, column] = low, high
 
 
-def _fold_up(values: np.ndarray, combine: np.ufunc) -> np.ndarray:
+def _fold_up(values: np.ndarray, combine: np.ufunc) -> None:
     """Given a value for each leaf node, give each inner node the combination of its children's."""
     level = len(values) // 2
     while level > 1:
         children = values[level : 2 * level]
         combine(children[::2], children[1::2], out=values[level // 2 : level])
         level //= 2
+
+
+def greatest_per_node(tree: Tree, slots: np.ndarray) -> np.ndarray:
+    """The greatest of the slots' values, none of them negative, under each node."""
+    values = np.zeros(len(tree.low))
+    values[len(tree.axis) :][: len(tree.blocks)] = slots.reshape(-1, LANES).max(axis=1)
+    _fold_up(values, np.maximum)
     return values
-
-
-def per_node(tree: Tree, slots: np.ndarray, combine: np.ufunc, empty: float) -> np.ndarray:
-    """The combination, such as the least, of the slots' values under each node."""
-    first_leaf = len(tree.axis)
-    values = np.full(2 * first_leaf, empty, slots.dtype)
-    values[first_leaf : first_leaf + len(tree.blocks)] = combine.reduce(slots.reshape(-1, LANES), axis=1)
-    return _fold_up(values, combine)
 
 
 @kernel(**INNER)

@@ -41,7 +41,7 @@ def kth_distances(
 
 def search(tree: Tree, asking: Tree, k: int, keep: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per slot of `asking`: the raw distance to its kth nearest point in `tree`, and the raw distances
-    to, and the slots of, `keep` of those k points, in no order."""
+    to, and the slots of, `keep` of those k points, in no order. Unused slots are infinitely far."""
     slots = len(asking.blocks) * LANES
     kth, raw, near = np.full(slots, -1.0), np.empty((slots, keep)), np.empty((slots, keep), np.int64)
     kth[: len(asking.rows)] = np.inf

@@ -34,11 +34,19 @@ def spanning_tree(
 
     With `min_samples` above 1 (the point itself counts), lengths are mutual reachability distances.
     """
+    return mutual_reachability(points, min_samples, metric)[1:]
+
+
+def mutual_reachability(
+    points: np.ndarray, min_samples: int, metric: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each row's core distance, and then the `spanning_tree`."""
     tree = kdtree.build(points, metric)
     core = neighbors.search(tree, tree, min(min_samples, len(points)), 0)[0]
     ends, costs = join(tree, unlinked(core), np.inf)
     order = np.argsort(costs, kind="stable")
-    return tree.rows[ends[order]], kdtree.from_raw(costs[order], metric)
+    core = kdtree.from_raw(kdtree.in_rows(tree, core), metric)
+    return core, tree.rows[ends[order]], kdtree.from_raw(costs[order], metric)
 
 
 def unlinked(weight: np.ndarray) -> Links:

@@ -1,0 +1,70 @@
+"""Mean shift (Comaniciu and Meer 2002), with a bandwidth at which the number of peaks holds steady."""
+
+import numpy as np
+
+from clusterviz import params, progress
+from clusterviz.algorithms import sampling, tuning
+from clusterviz.algorithms.base import Algorithm, Fit
+from clusterviz.algorithms.centers import Centers
+from clusterviz.kernels.meanshift import modes
+from clusterviz.kernels.neighbors import kth_distances, nearest_neighbors
+from clusterviz.params import Settings
+
+_BUDGETS = {2: 50_000, 10: 15_000, 50: 8_000, 50_000: 300}  # columns → rows
+_TRIAL_BUDGETS = {10: 1_000, 50_000: 100}  # the rows on which bandwidths are tried
+_STEP = 1.12  # between the bandwidths tried
+_MOST_TRIALS = 60
+_SIZEABLE = 0.01  # the share of rows from which a cluster counts in the choice of bandwidth
+_LEAST_ROWS = 4  # and the number of rows
+
+
+def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
+    bandwidth = settings["bandwidth"] or _steady_bandwidth(points, seed)
+    chosen = tuning.left_out(settings, bandwidth=bandwidth)
+
+    def fit(part: np.ndarray) -> Fit:
+        peaks = modes(part, bandwidth)
+        labeller = Centers.of(peaks, rows_held=int(np.sum(kth_distances(part, 2, peaks) > bandwidth)))
+        return Fit(labeller.assign(part), labeller, chosen, tuning.chosen_notes(chosen), peaks)
+
+    return sampling.within_budget(points, sampling.rows_to_fit(points, _BUDGETS), seed, fit)
+
+
+def _steady_bandwidth(points: np.ndarray, seed: int) -> float:
+    """Within the steadiest stretch of bandwidths, the middle one of those that leave the fewest crumbs."""
+    points = points[sampling.sample_rows(len(points), sampling.rows_to_fit(points, _TRIAL_BUDGETS), seed)]
+    least = max(round(_SIZEABLE * len(points)), _LEAST_ROWS)
+    bandwidths, sizes = _bandwidths(points, least), []
+    for done, bandwidth in enumerate(bandwidths):
+        progress.report(done / len(bandwidths), "Choosing the bandwidth")
+        with progress.listening(None):
+            sizes.append(np.bincount(nearest_neighbors(modes(points, bandwidth), 1, points)[1][:, 0]))
+        if len(sizes[-1]) == 1:
+            break
+    steady = tuning.steadiest(bandwidths[: len(sizes)], np.array([np.sum(s >= least) for s in sizes]))
+    peaks = np.array([len(s) for s in sizes[steady]])
+    tidy = bandwidths[steady][peaks == peaks.min()]
+    return tuning.readable(tidy[len(tidy) // 2])
+
+
+def _bandwidths(points: np.ndarray, least: int) -> np.ndarray:
+    """From the usual reach of a small cluster to the width of the data."""
+    width = 2 * np.linalg.norm(points - points.mean(axis=0), axis=1).max()
+    if not np.ptp(points, axis=0).any():
+        return np.ones(1)
+    reach = np.median(kth_distances(points, 2 * least))
+    low = reach or np.median(kth_distances(np.unique(points, axis=0), 2)) / _STEP
+    return tuning.ladder(low, width, _STEP)[:_MOST_TRIALS]
+
+
+ALGORITHM = Algorithm(
+    key="meanshift",
+    title="Mean shift",
+    how="Every row moves to the mean of the rows around it, again and again, until it rests on a peak of "
+    "density. Each peak is a cluster, and takes the rows nearest to it.",
+    good_at="Round groups of similar width, when their number is not known.",
+    fails_at="Long or curved shapes, groups of very different width, and many columns. A stray row can "
+    "be a peak of its own.",
+    params=(params.BANDWIDTH,),
+    fit=_fit,
+)

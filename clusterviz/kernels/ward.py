@@ -1,0 +1,120 @@
+"""Exact Ward linkage: the nearest-neighbour chain (Murtagh 1983), searching a k-d tree of centroids.
+
+A merged cluster takes the slot of one of its parts, and the boxes above it grow to hold it. The tree
+is built afresh whenever a share of the clusters has merged away.
+"""
+
+import numpy as np
+
+from clusterviz import progress
+from clusterviz.kernels import kdtree
+from clusterviz.kernels.kdtree import DEPTH, INNER, LEAN, Tree, push_children
+from clusterviz.kernels.lanes import LANES, first_lane, scan
+from clusterviz.kernels.runtime import kernel
+
+_MERGED_PER_TREE = 0.25
+
+
+def ward_merges(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One row from each side of every merge, and the heights of the merges in rising order."""
+    n = len(points)
+    ends, costs = np.empty((n - 1, 2), np.int64), np.empty(n - 1)
+    centroids, rows, shares = points - np.median(points[:: 1 + n // 100], axis=0), np.arange(n), np.ones(n)
+    while len(rows) > 1:
+        progress.report(1 - len(rows) / n, "Merging clusters")
+        batch = slice(n - len(rows), n - len(rows) + int(np.ceil(_MERGED_PER_TREE * len(rows))))
+        tree = kdtree.build(centroids)
+        rows, shares = rows[tree.rows], kdtree.in_slots(tree, shares, 0.0)
+        scratch = np.empty(len(rows), np.int64), np.empty(DEPTH, np.int64), np.empty(LANES)
+        _chain(tree, shares, kdtree.greatest_per_node(tree, shares), ends[batch], costs[batch], *scratch)
+        ends[batch], left = rows[ends[batch]], np.flatnonzero(shares)
+        centroids, rows, shares = tree.blocks[left // LANES, :, left % LANES], rows[left], shares[left]
+    order = np.argsort(costs, kind="stable")
+    return ends[order], np.sqrt(2 * costs[order])
+
+
+@kernel(**LEAN)
+def _chain(
+    tree: Tree,
+    shares: np.ndarray,
+    greatest: np.ndarray,
+    ends: np.ndarray,
+    costs: np.ndarray,
+    chain: np.ndarray,
+    stack: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    """Follow nearest neighbours until two choose each other, and merge those, until `costs` is full.
+
+    `shares` is 1 / size per slot, 0 once merged away. A merge costs distance² / (sum of the shares).
+    """
+    made, length, start = 0, 0, 0
+    while made < len(costs):
+        while length == 0:
+            chain[0], length, start = start, int(shares[start] > 0), (start + 1) % len(chain)
+        slot, previous = chain[length - 1], chain[length - 2] if length > 1 else -1
+        partner, cost = _nearest(tree, shares, greatest, slot, previous, stack, gaps)
+        if partner != previous and length < len(chain):
+            chain[length], length = partner, length + 1
+        else:
+            ends[made, 0], ends[made, 1], costs[made] = slot, previous, cost
+            _merge(tree, shares, slot, previous)
+            made, length = made + 1, length - 2
+
+
+@kernel(**INNER)
+def _nearest(
+    tree: Tree,
+    shares: np.ndarray,
+    greatest: np.ndarray,
+    slot: int,
+    best: int,
+    stack: np.ndarray,
+    gaps: np.ndarray,
+) -> tuple[int, float]:
+    """The slot that is cheapest to merge with, and the cost. `best`, if there is one, wins a tie."""
+    point, cost = tree.blocks[slot // LANES, :, slot % LANES], np.inf
+    if best >= 0:
+        scan(tree.blocks[best // LANES], point, None, False, cost, gaps)
+        cost = gaps[best % LANES] / (shares[slot] + shares[best])
+    stack[0], depth = 1, 1
+    while depth:
+        depth -= 1
+        node = stack[depth]
+        leaf, limit = node - len(tree.axis), cost * (shares[slot] + greatest[node])
+        if not _box_gap(tree, node, point) < limit:
+            continue
+        if leaf < 0:
+            depth = push_children(tree, node, point[tree.axis[node]], stack, depth)
+            continue
+        hits = scan(tree.blocks[leaf], point, None, False, limit, gaps)
+        while hits:
+            hit, hits = first_lane(hits), hits & (hits - 1)
+            price = gaps[hit] / (shares[slot] + shares[leaf * LANES + hit])
+            if price < cost and leaf * LANES + hit != slot:
+                best, cost = leaf * LANES + hit, price
+    return best, cost
+
+
+@kernel(**INNER)
+def _box_gap(tree: Tree, node: int, point: np.ndarray) -> float:
+    total, low, high = 0.0, tree.low[node], tree.high[node]
+    for column in range(len(point)):
+        gap = point[column] - min(max(point[column], low[column]), high[column])
+        total += gap * gap
+    return total
+
+
+@kernel(**INNER)
+def _merge(tree: Tree, shares: np.ndarray, a: int, b: int) -> None:
+    kept, gone = (a, b) if shares[a] <= shares[b] else (b, a)
+    pull = shares[kept] / (shares[kept] + shares[gone])
+    centroid, other = tree.blocks[kept // LANES, :, kept % LANES], tree.blocks[gone // LANES, :, gone % LANES]
+    shares[kept], shares[gone] = shares[gone] * pull, 0.0
+    for column in range(len(centroid)):
+        centroid[column] += pull * (other[column] - centroid[column])
+        other[column], node = np.nan, len(tree.axis) + kept // LANES
+        while node and not tree.low[node, column] <= centroid[column] <= tree.high[node, column]:
+            tree.low[node, column] = min(tree.low[node, column], centroid[column])
+            tree.high[node, column] = max(tree.high[node, column], centroid[column])
+            node //= 2
