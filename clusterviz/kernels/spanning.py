@@ -113,12 +113,9 @@ def _search(
 ) -> None:
     _, group, cost, partner = links
     for leaf in range(start, stop):
-        block, base, asking = tree.blocks[leaf], leaf * LANES, 0
-        for lane in range(LANES):
-            limits[lane] = bounds[group[base + lane]]
-            asking |= (partner[base + lane] < 0 and cost[base + lane] < limits[lane]) << lane
-        own, searched = owner[len(tree.axis) + leaf], asking
-        stack[0], depth = 1, 1
+        block, base = tree.blocks[leaf], leaf * LANES
+        searched, own = _askers(links, bounds, base, limits)
+        asking, stack[0], depth = searched, 1, 1
         while depth and asking:
             depth -= 1
             node = stack[depth]
@@ -143,6 +140,18 @@ def _search(
         for lane in range(LANES):
             if searched >> lane & 1:
                 cost[base + lane] = max(cost[base + lane], limits[lane])
+
+
+@kernel(**INNER)
+def _askers(links: Links, bounds: np.ndarray, base: int, limits: np.ndarray) -> tuple[int, int]:
+    """Set a leaf's limits. Returns the mask of its lanes that must search, and their common group or -1."""
+    asking, own = 0, -1
+    for lane in range(LANES):
+        group = links.group[base + lane]
+        limits[lane] = bounds[group]
+        if links.partner[base + lane] < 0 and links.cost[base + lane] < limits[lane]:
+            asking, own = asking | 1 << lane, group if not asking or own == group else -1
+    return asking, own
 
 
 @kernel(**INNER)
