@@ -1,28 +1,152 @@
 """From whatever the user holds to a Table."""
 
-import io
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from clusterviz import files
-from clusterviz.tables.table import Reading, Table
+from clusterviz import files, params
+from clusterviz.errors import InputError
+from clusterviz.phrases import count, listing
+from clusterviz.tables import baskets, formats, stored
+from clusterviz.tables.cells import Cells, check_size
+from clusterviz.tables.columns import Typist
+from clusterviz.tables.notes import quoted
+from clusterviz.tables.table import ROLES, Reading, Table
+
+LOOSE_COLUMNS = 50  # up to this many stay separate arrays, which saves a copy; pandas is slow with more
 
 
-def read(data: Any, *, roles: Any = None, **overrides: Any) -> Table:
-    return read_with(data, Reading(roles=tuple(dict(roles or {}).items()), **overrides))
+def read(
+    data: Any,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    day_first: bool | None = None,
+    missing_codes: bool | None = None,
+    roles: Mapping[str, str] | None = None,
+) -> Table:
+    """Read a path, a binary file object, a Table, a DataFrame or an array. The input is never changed.
+
+    Each keyword overrides what would be found. `header_row` counts lines from 0, and -1 is no header.
+    `roles` maps a column to "number", "category", "date", "text", "id" or "constant", and converts it.
+    """
+    if not isinstance(roles, Mapping | None):
+        raise InputError('roles must map column names to roles, as in {"zip": "category"}.')
+    pairs = tuple((roles or {}).items())
+    return read_with(
+        data, Reading(sheet, separator, decimal, encoding, header_row, day_first, missing_codes, pairs)
+    )
 
 
 def read_with(data: Any, reading: Reading) -> Table:
+    """As `read`, with the overrides in one object."""
+    asked = _checked(reading)
     if isinstance(data, Table):
-        return data
-    if isinstance(data, np.ndarray | list):
-        values = np.asarray(data, dtype=float).reshape(len(data), -1)
-        frame = pd.DataFrame(values, columns=[f"x{i + 1}" for i in range(values.shape[1])], copy=False)
-        return Table(frame, dict.fromkeys(frame, "number"), kind="array")
-    if not isinstance(data, pd.DataFrame):
-        data = pd.read_csv(io.BytesIO(files.read_bytes(data)), sep=reading.separator or ",")
-    frame = data.rename(columns=str).reset_index(drop=True)
-    roles = {name: "number" if frame[name].dtype.kind in "if" else "category" for name in frame}
-    return Table(frame, roles | dict(reading.roles), asked=reading)
+        return _read_again(data, asked)
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return _typed(stored.load_frame(pd.DataFrame(data)), asked)
+    if isinstance(data, str | os.PathLike) or hasattr(data, "read"):
+        return _read_file(data, asked)
+    if not (isinstance(data, list | tuple) or hasattr(data, "__array__")):
+        raise InputError(
+            f"Cannot read data of type {type(data).__name__}. "
+            "Pass a path, a binary file object, a DataFrame or an array."
+        )
+    frame = stored.array_frame(data)
+    _check_shape(*frame.shape)
+    return _read_again(Table(frame, dict.fromkeys(frame.columns, "number"), kind="array"), asked)
+
+
+def _checked(reading: Reading) -> Reading:
+    given = {param: getattr(reading, param.name) for param in params.READING}
+    values = {param.name: param.check(value) for param, value in given.items() if value is not None}
+    for name, role in reading.roles:
+        if role not in ROLES:
+            raise InputError(
+                f"{name} cannot have the role {quoted(str(role))}. Choose {listing(ROLES, last='or')}."
+            )
+    return Reading(**values, roles=tuple((str(name), role) for name, role in reading.roles))
+
+
+def _read_file(data: Any, asked: Reading) -> Table:
+    try:
+        source = files.read_bytes(data)
+    except InputError:
+        raise
+    except (OSError, ValueError):
+        source = None
+    if not isinstance(source, bytes):
+        raise InputError('The file cannot be read. Pass its path, or open it in binary mode ("rb").')
+    given = data if isinstance(data, str | os.PathLike) else getattr(data, "name", None)
+    path = Path(given) if isinstance(given, str | os.PathLike) else None
+    on_disk = path is not None and (given is data or hasattr(data, "raw"))  # an upload has only a name
+    table = _typed(formats.load(source, asked), asked)
+    whole_path = path.expanduser().absolute() if path and on_disk else None
+    return replace(table, name=path.name if path else table.name, source=source, path=whole_path)
+
+
+def _read_again(table: Table, overrides: Reading) -> Table:
+    given = {name: value for name, value in asdict(overrides).items() if value is not None}
+    roles = tuple((dict(table.asked.roles) | dict(overrides.roles)).items())
+    asked = replace(table.asked, **given | {"roles": roles})
+    if asked == table.asked:
+        return table
+    if table.source is not None:
+        again = _typed(formats.load(table.source, asked), asked)
+        return replace(again, name=table.name, source=table.source, path=table.path)
+    _check_roles(asked, table.roles)
+    changed = table.frame[[name for name, _ in overrides.roles]]
+    if changed.columns.empty:
+        return replace(table, asked=asked)
+    part = _typed(stored.load_frame(changed), replace(asked, roles=overrides.roles))
+    frame = table.frame.copy(deep=False)
+    frame[list(part.roles)] = part.frame
+    roles_now, notes = {**table.roles, **part.roles}, table.notes + part.notes
+    return replace(
+        table, frame=frame, roles=roles_now, notes=notes, asked=asked, found=replace(table.found, roles=roles)
+    )
+
+
+def _typed(cells: Cells, asked: Reading) -> Table:
+    _check_shape(len(cells.columns[0]) if cells.columns else 0, len(cells.columns))
+    if cells.kind == "baskets":
+        frame, roles = baskets.indicators(cells)
+        _check_roles(asked, roles)
+        items = count(list(roles.values()).count("number"), "item")
+        notes = [f"Each line was read as a basket, with a column of 0 or 1 for each of {items}."]
+        roles, found = roles | dict(asked.roles), replace(cells.found, roles=asked.roles)
+    else:
+        _check_roles(asked, cells.names)
+        typist = Typist(cells, asked)
+        typed = typist.typed()
+        frame = pd.DataFrame(
+            {name: values for name, (values, _) in typed.items()}, copy=len(typed) > LOOSE_COLUMNS
+        )
+        roles, found = {name: role for name, (_, role) in typed.items()}, typist.found()
+        notes = list(typist.findings.sentences(bool(found.missing_codes)))
+    return Table(
+        frame, roles, (*cells.notes, *notes), kind=cells.kind, asked=asked, found=found, sheets=cells.sheets
+    )
+
+
+def _check_shape(rows: int, columns: int) -> None:
+    if not columns:
+        raise InputError("The table is empty: it has no columns. Choose one that has data.")
+    if not rows:
+        raise InputError("The table has a header but no rows of data. Choose one that has rows.")
+    check_size(rows, columns)
+
+
+def _check_roles(asked: Reading, names: Collection[str]) -> None:
+    known = set(names)
+    if unknown := [quoted(name) for name, _ in asked.roles if name not in known]:
+        raise InputError(
+            f"The table has no column {listing(unknown, last='or')}. It has {listing(names, 12)}."
+        )

@@ -1,0 +1,125 @@
+"""What every format is brought to: named columns of cells, as they were typed or stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clusterviz import limits
+from clusterviz.tables.table import Reading
+
+Array = pa.Array | pa.ChunkedArray
+Row = list[str]
+
+SAMPLE_CELLS = 500  # enough to tell what a column holds before all of it is parsed
+BATCH_CELLS = 200_000  # handled at a time, where all at once would multiply the memory needed
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The data rows of a table. A column is text, or has the type that its file stored."""
+
+    header: Sequence[str]
+    columns: Sequence[Array]
+    kind: str
+    found: Reading = field(default_factory=Reading)
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The header, with a name for each blank and a number after each repeat."""
+        tidy = self.header if self.kind in ("frame", "parquet") else map(squeeze, self.header)
+        return distinct(name or f"column {i + 1}" for i, name in enumerate(tidy))
+
+
+def distinct(wanted: Iterable[str]) -> list[str]:
+    """The names in order; a repeat of "a" becomes "a_2", or the next such name that is free."""
+    names = list(wanted)
+    taken, uses = set(names), Counter[str]()
+    for i, name in enumerate(names):
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name}_{uses[name]}" in taken:
+                uses[name] += 1
+            names[i] = f"{name}_{uses[name]}"
+    return names
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.replace("\ufeff", "").split())
+
+
+def check_size(rows: int, columns: int) -> None:
+    limits.COLUMNS.check(columns, "The table has at least", "Keep only the columns you need.")
+    limits.CELLS.check(rows * columns, "The table has at least", "Keep fewer rows or columns.")
+
+
+def is_text(column: Array) -> bool:
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def is_numeric(column: Array) -> bool:
+    return pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+
+
+def as_text(column: Array) -> Array:
+    """Any column as text, with "" for what is missing."""
+    if pa.types.is_floating(column.type):
+        return _floats_as_text(column)
+    text = column if is_text(column) else pc.cast(column, pa.string())
+    if pa.types.is_boolean(column.type):
+        text = pc.utf8_capitalize(text)
+    elif pa.types.is_timestamp(column.type) or pa.types.is_time(column.type):
+        text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "")
+    return text.fill_null("")
+
+
+def _floats_as_text(column: Array) -> Array:
+    """Whole numbers are written out in full: a long ID must not turn into 1.2e+11."""
+    whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+    digits = pc.cast(pc.cast(column, pa.int64(), safe=False), pa.string())
+    text = pc.if_else(whole, digits, pc.cast(column, pa.string()))
+    return pc.if_else(pc.is_null(column, nan_is_null=True), "", text)
+
+
+def sample(column: Array) -> pa.Array:
+    """Cells from all over a column, which is often sorted."""
+    if len(column) > SAMPLE_CELLS:
+        run = SAMPLE_CELLS // 10
+        starts = np.linspace(0, len(column) - run, 10).astype(int)
+        return pa.concat_arrays([in_one_piece(column.slice(start, run)) for start in starts])
+    return in_one_piece(column)
+
+
+def in_one_piece(column: Array) -> pa.Array:
+    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+
+
+def matches(text: Array, pattern: str) -> np.ndarray:
+    """Which cells match `pattern` from end to end."""
+    return to_numpy(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def to_numpy(column: Array) -> np.ndarray:
+    return column.to_numpy(zero_copy_only=False)
+
+
+def decoded(column: Array) -> Array:
+    """A categorical column as its plain values."""
+    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+def batches(columns: Sequence[Array]) -> Iterator[tuple[int, list[pa.Array]]]:
+    """Runs of rows small enough to be held several times over, each with the position of its first."""
+    step = max(BATCH_CELLS // len(columns), 1_000)
+    for start in range(0, len(columns[0]), step):
+        yield start, [in_one_piece(column.slice(start, step)) for column in columns]
+
+
+def joined(text: pa.Array, between: str) -> pa.Buffer:
+    """All cells as one run of UTF-8."""
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(text)], text), between)[0].as_buffer()

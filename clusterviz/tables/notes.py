@@ -1,0 +1,66 @@
+"""What came to light while columns were typed, and the few sentences that tell it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from clusterviz.phrases import count, listing
+from clusterviz.tables.cells import squeeze
+
+QUOTED_LENGTH = 40
+
+
+def quoted(text: str) -> str:
+    text = squeeze(text[: 4 * QUOTED_LENGTH])
+    return f"“{text if len(text) <= QUOTED_LENGTH else text[: QUOTED_LENGTH - 1] + '…'}”"
+
+
+def quoted_row(cells: Iterable[str]) -> str:
+    return quoted(", ".join(cell for cell in cells if cell.strip()))
+
+
+@dataclass
+class Findings:
+    decimal: str | None = None
+    day_first: bool | None = None
+    guesses: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    strays: dict[str, list[tuple[str, int, list[str]]]] = field(default_factory=dict)
+    codes: dict[str, tuple[list[int], int]] = field(default_factory=dict)  # the codes, and how many cells
+    respelt: dict[str, tuple[str, str]] = field(default_factory=dict)  # one example for each column
+
+    def guessed_decimal(self, cell: str, mark: str) -> None:
+        taken = "a decimal mark" if mark in cell else "a thousands separator"
+        self.guesses.append(
+            f"The mark in {quoted(cell)} was read as {taken}. Set the decimal mark if that is wrong."
+        )
+
+    def guessed_order(self, cell: str, day_first: bool) -> None:
+        self.guesses.append(
+            f"Dates such as {quoted(cell)} were read with the {'day' if day_first else 'month'} first. "
+            "Switch the order of day and month if that is wrong."
+        )
+
+    def stray(self, kind: str, column: str, cells: int, examples: list[str]) -> None:
+        self.strays.setdefault(kind, []).append((column, cells, examples))
+
+    def sentences(self, codes_are_missing: bool) -> Iterator[str]:
+        yield from self.guesses
+        if self.units:
+            yield f"Numbers were read without their unit: {listing(self.units)}."
+        for kind, strays in self.strays.items():
+            columns, cells, examples = zip(*strays, strict=True)
+            shown = list(dict.fromkeys(quoted(example) for some in examples for example in some))[:3]
+            yield (
+                f"{count(sum(cells), 'cell')} of {listing(columns)} held no {kind} and counted as missing: "
+                f"{', '.join(shown)}."
+            )
+        if self.codes and codes_are_missing:
+            codes = listing(sorted({code for some, _ in self.codes.values() for code in some}), last="or")
+            yield (
+                f"{count(sum(n for _, n in self.codes.values()), 'cell')} of {listing(self.codes, most=4)} "
+                f"held {codes}, far from every other value, and counted as missing. "
+                "Turn missing codes off to keep them."
+            )
+        if self.respelt:
+            rare, usual = next(iter(self.respelt.values()))
+            yield f"In {listing(self.respelt)}, spellings such as {quoted(rare)} and {quoted(usual)} count as one."

@@ -1,0 +1,38 @@
+"""Columns of words: what is missing in them, and which spellings are one."""
+
+import re
+import string
+import unicodedata
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clusterviz.tables.cells import Array, squeeze
+
+# NA, None and - are left out on purpose: among words they are North America, an answer and a sign.
+_MISSING = pa.array(["", "?", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N"])
+_SPACE = string.whitespace + "\0\xa0\u200b\u3000\ufeff"
+_FINAL_STOP = re.compile(r"(?<=\w)\.$")
+
+
+def parse(text: Array) -> Array:
+    """Cells without the space around them, and null where they are missing."""
+    trimmed = pc.utf8_trim(text, _SPACE)
+    return pc.if_else(pc.is_in(trimmed, _MISSING), None, trimmed)
+
+
+def respellings(words: Array) -> dict[str, str]:
+    """Each spelling that differs from a commoner one only in case, spacing or a final stop, with that one."""
+    levels, counts = pc.value_counts(words.drop_null()).flatten()
+    usual: dict[str, str] = {}
+    changes = {}
+    for level in levels.take(pc.array_sort_indices(counts, "descending")).to_pylist():
+        key = _FINAL_STOP.sub("", squeeze(unicodedata.normalize("NFKC", level)).casefold())
+        if usual.setdefault(key, level) != level:
+            changes[level] = usual[key]
+    return changes
+
+
+def respell(words: Array, changes: dict[str, str]) -> Array:
+    old, new = (pa.array(list(side), words.type) for side in (changes, changes.values()))
+    return pc.coalesce(new.take(pc.index_in(words, old)), words)
