@@ -21,6 +21,11 @@ class Coreset:
     points: np.ndarray
     weights: np.ndarray | None  # how many rows each stands for; None where these are all the rows
 
+    @property
+    def sample(self) -> np.ndarray | None:
+        """The rows, as `Fit.sample` takes them."""
+        return None if self.weights is None else self.rows
+
 
 def coreset(points: np.ndarray, size: int, seed: int) -> Coreset:
     """At most `size` rows: the farthest ones, each for itself, and an even sample for the others."""

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterviz.algorithms.mixture import Mixture, place, share_out
+from clusterviz.algorithms.memberships import share_out
+from clusterviz.algorithms.mixture import Mixture, place
 from clusterviz.kernels.gaussians import moments, padded, tiled, tilted_whiteners
 from clusterviz.kernels.lloyd import Stop
 

@@ -7,8 +7,11 @@ import numpy as np
 from clusterviz.algorithms import registry
 from clusterviz.algorithms.base import Fit
 from clusterviz.errors import InputError
+from clusterviz.kernels.tiles import unit_rows
 from clusterviz.params import Settings
 from clusterviz.phrases import count
+
+_DIRECTION_DIGITS = 12  # parallel rows differ in the last digits once they are brought to length 1
 
 
 def fit(key: str, points: np.ndarray, settings: Settings, seed: int = 0) -> Fit:
@@ -16,8 +19,12 @@ def fit(key: str, points: np.ndarray, settings: Settings, seed: int = 0) -> Fit:
     algorithm = registry.get(key)
     full = {param.name: settings.get(param.name, param.default) for param in algorithm.params}
     if full.get("k") is not None:
-        check_k(points, full["k"])
-    return _numbered_by_size(algorithm.fit(points, full, seed))
+        check_k(points, full["k"], full.get("metric"))
+    result = _numbered_by_size(algorithm.fit(points, full, seed))
+    if full.get("k") and (found := int(result.labels.max()) + 1) < full["k"]:
+        note = f"k is {full['k']}, but the method gave rows to only {count(found, 'cluster')}."
+        return replace(result, notes=(*result.notes, note))
+    return result
 
 
 def distinct_rows(points: np.ndarray, enough: int) -> int:
@@ -30,29 +37,47 @@ def distinct_rows(points: np.ndarray, enough: int) -> int:
     return min(len(seen), enough)
 
 
-def check_k(points: np.ndarray, k: int) -> None:
+def check_k(points: np.ndarray, k: int, metric: str | None = None) -> None:
     if (different := distinct_rows(points, k)) < k:
         raise InputError(
             f"k is {k}, but the chosen columns hold only {count(different, 'different row')}. "
             "Lower k, or add a column."
         )
+    if metric == "cosine" and (different := distinct_rows(unit_rows(points).round(_DIRECTION_DIGITS), k)) < k:
+        raise InputError(
+            f"k is {k}, but cosine distance sees only directions, and the rows point in "
+            f"{count(different, 'direction')}. Lower k, add a column, or use another distance."
+        )
 
 
-def _numbered_by_size(result: Fit) -> Fit:
-    """Clusters count from 0 by falling size, ties by their first row. Empty ones are dropped."""
-    labels = result.labels
-    known = max((len(part) for part in (result.centers,) if part is not None), default=0)
+def size_ranks(labels: np.ndarray, known: int = 0) -> np.ndarray:
+    """Each of at least `known` clusters' number by falling size, ties by first row; -1 for an empty one.
+
+    A last entry of -1 keeps noise as it is, so that `size_ranks(labels)[labels]` renumbers the rows.
+    """
     sizes = np.bincount(labels + 1, minlength=known + 1)[1:]
     first = np.zeros(len(sizes) + 1, np.int64)
     if len(np.unique(sizes)) < len(sizes):
         first[labels[::-1]] = np.arange(len(labels))[::-1]
     order = np.lexsort((first[:-1], -sizes))[: np.count_nonzero(sizes)]
-    new = np.full(len(sizes) + 1, -1)  # the last entry keeps noise at -1
-    new[order] = np.arange(len(order))
+    ranks = np.full(len(sizes) + 1, -1)
+    ranks[order] = np.arange(len(order))
+    return ranks
+
+
+def _numbered_by_size(result: Fit) -> Fit:
+    """Clusters count from 0 by falling size. Empty ones are dropped."""
+    new = size_ranks(result.labels, 0 if result.centers is None else len(result.centers))
+    order = new.argsort()[np.count_nonzero(new < 0) :]
     return replace(
         result,
-        labels=new[labels],
+        labels=new[result.labels],
         labeller=result.labeller.renumbered(new[:-1]),
         centers=None if result.centers is None else result.centers[order],
-        memberships=None if result.memberships is None else result.memberships[:, order],
+        memberships=None if result.memberships is None else _shares_in(result.memberships, order),
     )
+
+
+def _shares_in(memberships: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    kept = memberships.take(clusters, axis=1)
+    return kept if len(clusters) == memberships.shape[1] else kept / kept.sum(axis=1, keepdims=True)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from clusterviz import limits, params, progress
+from clusterviz import params, progress
 from clusterviz.algorithms.base import Algorithm, Fit
 from clusterviz.algorithms.coreset import Coreset, coreset
 from clusterviz.algorithms.em import EM, TILTED, WIDEST, Estimate
+from clusterviz.algorithms.memberships import check_room, sample_notes
 from clusterviz.algorithms.search import Search
 from clusterviz.params import Settings
 from clusterviz.phrases import count
@@ -65,7 +66,7 @@ def _affordable_rows(work: int, d: int, k: int) -> int:
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     (n, d), k = points.shape, settings["k"]
-    limits.CELLS.check(n * k, "The memberships would fill", "Lower k, or use k-means.")
+    check_room(n, k)
     core = coreset(points, min(_affordable_rows(_SEARCH_WORK, d, k), max(_MOST_SEARCH_ROWS, 20 * k)), seed)
     em, best = _search(core, k, settings["covariance"], seed, STARTS)
     if len(core.rows) < n:
@@ -74,21 +75,18 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
         best = EM(core.points, best.covariance, core.weights, like=em).run(best.mixture, MAX_ITER, TOLERANCE)
     labels, memberships, densities = best.mixture.explain(points)
     chosen = {} if settings["covariance"] else {"covariance": best.covariance}
-    notes = _notes(best, bool(chosen), len(core.rows), n)
-    sample = core.rows if len(core.rows) < n else None
+    notes = (*_notes(best, bool(chosen)), *sample_notes(len(core.rows), n))
     return Fit(
-        labels, best.mixture, chosen, notes, best.mixture.centers, memberships, -densities, sample=sample
+        labels, best.mixture, chosen, notes, best.mixture.centers, memberships, -densities, sample=core.sample
     )
 
 
-def _notes(best: Estimate, chosen: bool, fitted: int, n: int) -> tuple[str, ...]:
+def _notes(best: Estimate, chosen: bool) -> tuple[str, ...]:
     axes = len(best.mixture.axes)
     notes = {
         f"The cluster shape (covariance) is {best.covariance}, which had the best BIC.": chosen,
         f"The table is too wide for {best.covariance} covariance, so the mixture was fitted along its "
         f"{count(axes, 'leading principal axis', 'leading principal axes')}.": axes > 0,
-        f"Fitted on a sample of {fitted:,} of {n:,} rows; every row was then given its memberships.": fitted
-        < n,
         f"The mixture was still improving slowly when it stopped after {MAX_ITER} iterations.": best.stopped
         != "converged",
     }

@@ -9,17 +9,17 @@ import numpy as np
 from clusterviz import params
 from clusterviz.algorithms.base import Algorithm, Fit
 from clusterviz.algorithms.centers import Centers
-from clusterviz.algorithms.coreset import coreset
-from clusterviz.algorithms.search import Search
+from clusterviz.algorithms.coreset import Coreset, coreset
+from clusterviz.algorithms.search import Search, affordable_restarts
+from clusterviz.kernels.assignment import totals
 from clusterviz.kernels.lloyd import Solution
+from clusterviz.kernels.tiles import measurable
 from clusterviz.params import Settings
 from clusterviz.phrases import count
 
 _SEARCH_ROWS = 16_000
 _SEARCH_ROWS_PER_CLUSTER = 200
-_RESTART_WORK = 5_000_000  # differences per pass, over all the starts
-_FEWEST_RESTARTS, _MOST_RESTARTS = 4, 40
-# On all rows the loop ends once this share changes cluster; the cost then falls by about its square.
+# On a big table the loop ends once this share changes cluster; the cost then falls by about its square.
 _TOLERANCE = 0.001
 
 
@@ -27,21 +27,41 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     k, metric = settings["k"], settings["metric"]
     deadline = time.monotonic() + (settings["max_seconds"] or math.inf)
     whole = Search(points, None, metric, settings["init"], settings["max_iter"], deadline)
-    core = coreset(points, max(_SEARCH_ROWS, _SEARCH_ROWS_PER_CLUSTER * k), seed)
+    core = coreset(measurable(points, metric), max(_SEARCH_ROWS, _SEARCH_ROWS_PER_CLUSTER * k), seed)
     restarts = settings["restarts"] or affordable_restarts(core.points, k)
     found = replace(whole, points=core.points, weights=core.weights).best(k, restarts, seed)
-    solution = whole.run(found.centers, _TOLERANCE)
+    sampled = core.sample is not None
+    solution = _finish(whole, found, _TOLERANCE if sampled else 0.0)
+    labeller, labels, centers = Centers.of(solution.centers, metric), solution.labels, solution.centers
+    if metric == "cosine":  # the labeller holds directions, but a centre is shown amid its rows
+        labels = labeller.assign(points)
+        centers = totals(points, labels, centers).means(centers)
     chosen = {} if settings["restarts"] else {"restarts": restarts}
-    notes = (_how_it_stopped(solution, settings),)
-    return Fit(solution.labels, Centers.of(solution.centers, metric), chosen, notes, solution.centers)
+    note = f"{_how_it_stopped(solution, settings)} {_how_it_started(solution, restarts, core)}"
+    return Fit(labels, labeller, chosen, (note,), centers)
 
 
-def affordable_restarts(points: np.ndarray, k: int) -> int:
-    return min(_MOST_RESTARTS, max(_FEWEST_RESTARTS, _RESTART_WORK // (points.size * k)))
+def _finish(whole: Search, found: Solution, tolerance: float) -> Solution:
+    """Run the best start on all rows, with the iterations that it has left."""
+    left = max(whole.max_iter - found.iterations, found.stopped == "converged")
+    solution = replace(whole, max_iter=left).run(found.centers, tolerance)
+    return replace(solution, iterations=min(found.iterations + solution.iterations, whole.max_iter))
 
 
 def _how_it_stopped(solution: Solution, settings: Settings) -> str:
-    return f"k-means stopped ({solution.stopped}) after {count(solution.iterations, 'iteration')}."
+    iterations = count(solution.iterations, "iteration")
+    if solution.stopped == "converged":
+        return f"k-means converged after {iterations}."
+    limit = f"{solution.stopped} = {settings[solution.stopped]:g}"
+    return f"k-means stopped at {limit}, after {iterations}; raise it to let the centres settle."
+
+
+def _how_it_started(solution: Solution, restarts: int, core: Coreset) -> str:
+    most = "up to " if solution.stopped == "max_seconds" else ""
+    starts = "It made one start" if restarts == 1 else f"It kept the best of {most}{restarts:,} starts"
+    if core.sample is None:
+        return f"{starts}."
+    return f"{starts} on a sample of {len(core.rows):,} rows, then went on with all rows."
 
 
 ALGORITHM = Algorithm(

@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from clusterviz.algorithms.memberships import block_rows, share_out
 from clusterviz.kernels.gaussians import mahalanobis, tiled
 from clusterviz.kernels.runtime import in_blocks
-
-_BLOCK_CELLS = 200_000  # of a block's rows and their distances, so that they stay in the cache
-_LEAST_LOG_SHARE = -200.0  # lower shares mean nothing, and their products become slow subnormal numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +25,13 @@ class Mixture:
     def centers(self) -> np.ndarray:
         return self.origin + (self.means @ self.axes if self.axes.size else self.means)
 
-    @property
-    def covariances(self) -> np.ndarray:
-        """Components × columns × columns."""
-        d = self.means.shape[1]
-        roots = np.linalg.inv(self.whiteners if self.whiteners.shape[1] == d else self.whiteners * np.eye(d))
-        roots = self.axes.T @ roots if self.axes.size else roots
+    def covariances(self, view: np.ndarray | None = None) -> np.ndarray:
+        """Each component's covariance matrix: of the columns, or along the rows of `view`."""
+        view = np.eye(len(self.origin)) if view is None else view
+        view = view @ self.axes.T if self.axes.size else view
+        roots = (
+            view / self.whiteners if self.whiteners.shape[1] == 1 else view @ np.linalg.inv(self.whiteners)
+        )
         return roots @ roots.transpose(0, 2, 1)
 
     @property
@@ -93,19 +92,9 @@ class Mixture:
             tiles = tiled(place(points[start:stop], self.origin, self.axes))
             keep(slice(start, stop), self.log_odds(tiles)[:, : stop - start])
 
-        in_blocks(work, len(points), max(256, _BLOCK_CELLS // (len(self.origin) + len(self.means))))
+        in_blocks(work, len(points), block_rows(len(self.origin), len(self.means)))
 
 
 def place(points: np.ndarray, origin: np.ndarray, axes: np.ndarray) -> np.ndarray:
     """The points in a mixture's own coordinates."""
     return (points - origin) @ axes.T if axes.size else points - origin
-
-
-def share_out(log_odds: np.ndarray) -> np.ndarray:
-    """Turn each column of log odds into shares that add up to 1, in place. Returns the log of its total."""
-    highest = log_odds.max(axis=0)
-    log_odds -= highest
-    np.exp(np.maximum(log_odds, _LEAST_LOG_SHARE, out=log_odds), out=log_odds)
-    total = log_odds.sum(axis=0)
-    log_odds *= 1 / total
-    return highest + np.log(total)

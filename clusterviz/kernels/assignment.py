@@ -119,7 +119,7 @@ class Assignment:
 def assigned(points: np.ndarray, centers: np.ndarray, metric: str = "euclidean") -> Assignment:
     """Every point's nearest centre, its cost there, and its margin over the second nearest."""
     result = Assignment(measurable(points, metric), None, centers, metric)
-    result.update(frozen(centers), np.zeros(0), np.zeros((0, 0)), np.zeros((result.blocks, 0, 0)))
+    result.update(measurable(centers, metric), np.zeros(0), np.zeros((0, 0)), np.zeros((result.blocks, 0, 0)))
     return result
 
 
@@ -130,9 +130,10 @@ class Totals:
     offsets: np.ndarray  # the sum of (row - centre), which keeps its digits where a plain sum would not
     counts: np.ndarray  # the rows, or their weight
     costs: np.ndarray
+    distances: np.ndarray
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(self.offsets + other.offsets, self.counts + other.counts, self.costs + other.costs)
+        return Totals(*(mine + vars(other)[name] for name, mine in vars(self).items()))
 
     @property
     def cost(self) -> float:
@@ -155,6 +156,7 @@ def _add_up(
     offsets: np.ndarray,
     counts: np.ndarray,
     costs: np.ndarray,
+    distances: np.ndarray,
 ) -> None:
     for i in range(start, stop):
         row = np.uint64(i)
@@ -167,6 +169,7 @@ def _add_up(
             cost += abs(gap) if manhattan else gap * gap
         counts[c] += weight
         costs[c] += weight * cost
+        distances[c] += weight * (cost if manhattan else np.sqrt(cost))
 
 
 def totals(
@@ -181,7 +184,7 @@ def totals(
     weights = frozen(() if weights is None else weights)
 
     def work(start: int, stop: int) -> Totals:
-        part = np.zeros(centers.shape), np.zeros(len(centers)), np.zeros(len(centers))
+        part = np.zeros(centers.shape), *(np.zeros(len(centers)) for _ in range(3))
         _add_up(points, weights, start, stop, labels, centers, manhattan, *part)
         return Totals(*part)
 

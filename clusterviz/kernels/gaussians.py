@@ -31,14 +31,21 @@ def mahalanobis(tiles: np.ndarray, means: np.ndarray, whiteners: np.ndarray) -> 
     return out.reshape(len(means), -1)
 
 
-def moments(tiles: np.ndarray, shares: np.ndarray, diagonal: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each component's mean, and the lower triangle (or the diagonal, as one row) of its covariance.
+def weighted_means(tiles: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """`shares` is components × rows, padded or not, and each component's add up to 1."""
+    if missing := -shares.shape[1] % _TILE:
+        shares = np.pad(shares, ((0, 0), (0, missing)))
+    means = np.zeros((len(shares), tiles.shape[1]))
+    _means(tiles, frozen(shares.reshape(len(shares), -1, _TILE)), means)
+    return means
 
-    `shares` is components × padded rows, and each component's add up to 1.
-    """
-    k, d = len(shares), tiles.shape[1]
-    means, spreads = np.zeros((k, d)), np.zeros((k, 1 if diagonal else d, d))
-    _moments(tiles, frozen(shares.reshape(k, -1, _TILE)), means, spreads, np.empty(_TILE))
+
+def moments(tiles: np.ndarray, shares: np.ndarray, diagonal: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each component's mean, and the lower triangle (or the diagonal, as one row) of its covariance."""
+    means = weighted_means(tiles, shares)
+    k, d = means.shape
+    spreads = np.zeros((k, 1 if diagonal else d, d))
+    _spreads(tiles, frozen(shares.reshape(k, -1, _TILE)), means, spreads, np.empty(_TILE))
     return means, spreads
 
 
@@ -91,11 +98,8 @@ def _mahalanobis(
 
 
 @kernel(fastmath={"contract", "reassoc"})
-def _moments(
-    tiles: np.ndarray, shares: np.ndarray, means: np.ndarray, spreads: np.ndarray, weighted: np.ndarray
-) -> None:
+def _means(tiles: np.ndarray, shares: np.ndarray, means: np.ndarray) -> None:
     k, d = means.shape
-    diagonal = spreads.shape[1] == 1
     for b in range(len(tiles)):
         for c in range(k):
             for j in range(d):
@@ -103,6 +107,14 @@ def _moments(
                 for t in range(_TILE):
                     total += shares[c, b, t] * tiles[b, j, t]
                 means[c, j] += total
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _spreads(
+    tiles: np.ndarray, shares: np.ndarray, means: np.ndarray, spreads: np.ndarray, weighted: np.ndarray
+) -> None:
+    k, d = means.shape
+    diagonal = spreads.shape[1] == 1
     for b in range(len(tiles)):
         for c in range(k):
             for i in range(d):

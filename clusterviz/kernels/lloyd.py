@@ -28,7 +28,7 @@ class Solution:
 def nearest(
     points: np.ndarray, centers: np.ndarray, metric: str = "euclidean"
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's nearest centre (the first, in a tie) and its distance. Cosine takes unit centres."""
+    """Each point's nearest centre (the first, in a tie) and its distance."""
     result = assigned(points, centers, metric)
     return result.labels, as_distances(result.costs, metric)
 
@@ -38,7 +38,7 @@ def one_pass(
 ) -> Totals:
     """One block's share of an iteration. Add the blocks' totals; `.means(centers)` are the next centres."""
     result = assigned(points, centers, metric)
-    return totals(result.points, result.labels, centers, weights, result.manhattan)
+    return totals(result.points, result.labels, measurable(centers, metric), weights, result.manhattan)
 
 
 def lloyd(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from clusterviz.kernels.assignment import assigned
-from clusterviz.kernels.tiles import cost_matrix
+from clusterviz.kernels.tiles import cost_matrix, unit_rows
 
 
 def random_centers(
@@ -29,6 +29,10 @@ def spread_centers(
 
     Each is the best of a few rows, drawn with odds that grow with their cost at the centres so far.
     """
+    if metric == "cosine":
+        return spread_centers(
+            unit_rows(points), k, rng, weights, given=None if given is None else unit_rows(given)
+        )
     weights = np.ones(len(points)) if weights is None else weights
     given = points[_draw(weights, rng.random(1))] if given is None else given
     costs, added = assigned(points, given, metric).costs, []

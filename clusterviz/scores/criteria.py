@@ -1,64 +1,85 @@
 """Scores that need only each cluster's mean. Rows labelled -1 take no part."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from clusterviz.kernels.assignment import totals
+from clusterviz.kernels.assignment import Totals, totals
 from clusterviz.kernels.tiles import cost_matrix
 
 _GLANCE = 4_096  # rows that are looked at first for a member of each cluster
 
 
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """The clusters that have rows, and how those lie about their means."""
+
+    means: np.ndarray
+    sizes: np.ndarray
+    radii: np.ndarray  # the rows' mean distance from their cluster's mean
+    wcss: float
+
+    @property
+    def calinski_harabasz(self) -> float:
+        """The variance between clusters over that within them. Higher is better; NaN for one cluster."""
+        k, n = len(self.sizes), float(self.sizes.sum())
+        if not 1 < k < n:
+            return math.nan
+        offsets = self.means - self.means[0]
+        offsets -= np.average(offsets, axis=0, weights=self.sizes)
+        between = float(np.einsum("c,cj,cj", self.sizes, offsets, offsets))
+        return between * (n - k) / (self.wcss * (k - 1)) if self.wcss else math.inf
+
+    @property
+    def davies_bouldin(self) -> float:
+        """How much each cluster overlaps its closest rival. Lower is better; NaN for one cluster."""
+        if len(self.sizes) < 2:
+            return math.nan
+        apart = np.sqrt(cost_matrix(self.means, self.means))
+        overlaps = np.divide(
+            self.radii + self.radii[:, None], apart, out=np.zeros_like(apart), where=apart > 0
+        )
+        return float(overlaps.max(axis=1).mean())
+
+
+def scatter(points: np.ndarray, labels: np.ndarray) -> Scatter:
+    """What every score here is made from, for a caller that wants several."""
+    means = cluster_means(points, labels)
+    about = totals(points, labels, means)
+    used = about.counts > 0
+    return Scatter(means[used], about.counts[used], about.distances[used] / about.counts[used], about.cost)
+
+
 def cluster_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """A row for each label from 0 to the highest; NaN for a label that no row has."""
-    return _summary(points, labels)[0]
+    members, about = _about_members(points, labels)
+    means = about.means(members)
+    means[about.counts == 0] = np.nan
+    return means
 
 
 def wcss(points: np.ndarray, labels: np.ndarray) -> float:
     """The within-cluster sum of squares."""
-    return _summary(points, labels)[2]
+    about = _about_members(points, labels)[1]
+    excess = np.square(about.offsets).sum(axis=1) / np.maximum(about.counts, 1)
+    return float(np.maximum(about.costs - excess, 0).sum())
 
 
 def calinski_harabasz(points: np.ndarray, labels: np.ndarray) -> float:
-    """The variance between clusters over that within them. Higher is better; NaN for one cluster."""
-    means, sizes, within = _summary(points, labels)
-    means, sizes = means[sizes > 0], sizes[sizes > 0]
-    k, n = len(sizes), sizes.sum()
-    if not 1 < k < n:
-        return math.nan
-    offsets = means - means[0]
-    between = float(sizes @ np.square(offsets - np.average(offsets, axis=0, weights=sizes)).sum(axis=1))
-    return between * float(n - k) / (within * (k - 1)) if within else math.inf
+    return scatter(points, labels).calinski_harabasz
 
 
 def davies_bouldin(points: np.ndarray, labels: np.ndarray) -> float:
-    """How much each cluster overlaps its closest rival, on average. Lower is better; NaN for one cluster."""
-    means, sizes, _ = _summary(points, labels)
-    used = sizes > 0
-    if used.sum() < 2:
-        return math.nan
-    offsets = points - means[labels]
-    radii = np.bincount(labels + 1, np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))[1:][used] / sizes[used]
-    apart = np.sqrt(cost_matrix(means[used], means[used]))
-    overlaps = np.divide(radii + radii[:, None], apart, out=np.zeros_like(apart), where=apart > 0)
-    return float(overlaps.max(axis=1).mean())
+    return scatter(points, labels).davies_bouldin
 
 
-def _summary(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Means, sizes and WCSS in one pass. Measuring from a member of each cluster keeps the digits."""
-    anchors = points[_members(labels)]
-    about = totals(points, labels, anchors)
-    excess = np.square(about.offsets).sum(axis=1) / np.maximum(about.counts, 1)
-    means = np.where(about.counts[:, None] > 0, about.means(anchors), np.nan)
-    return means, about.counts, float(np.maximum(about.costs - excess, 0).sum())
-
-
-def _members(labels: np.ndarray) -> np.ndarray:
-    """A row of each cluster."""
+def _about_members(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, Totals]:
+    """A member of each cluster, and the totals about it, which keep their digits under any offset."""
     rows = np.full(labels.max(initial=-1) + 2, -1)  # the last entry takes the noise
     for step in (1 + len(labels) // _GLANCE, 1):
         rows[labels[::step]] = np.arange(0, len(labels), step)
         if (rows[:-1] >= 0).all():
             break
-    return rows[:-1]
+    members = points[rows[:-1]]
+    return members, totals(points, labels, members)
