@@ -1,6 +1,7 @@
 """Exact nearest neighbours. The points of one leaf walk the tree together, one in each lane."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,25 @@ from clusterviz.kernels.lanes import LANES, first_lane, scan
 from clusterviz.kernels.runtime import in_blocks, kernel
 
 _LEAVES_PER_TASK = 64
+_SLACK = 1.05  # on the raw distance that one leaf passes to the next as its first guess
 _QUERIES_PER_TREE = 32_768  # queries are put in trees of their own, small enough to stay in the cache
+
+
+class _Candidates(NamedTuple):
+    """What each lane has found below its limit so far, and the scratch space of the walk."""
+
+    raw: np.ndarray
+    slots: np.ndarray
+    counts: np.ndarray
+    limits: np.ndarray
+    gaps: np.ndarray
+    stack: np.ndarray
+
+    @classmethod
+    def room_for(cls, k: int) -> "_Candidates":
+        room = (LANES, 2 * k + LANES)
+        found = np.full(room, np.inf), np.zeros(room, np.int64), np.zeros(LANES, np.int64)
+        return cls(*found, np.empty(LANES), np.empty(LANES), np.empty(DEPTH, np.int64))
 
 
 def nearest_neighbors(
@@ -43,15 +62,10 @@ def search(tree: Tree, asking: Tree, k: int, keep: int) -> tuple[np.ndarray, np.
     """Per slot of `asking`: the raw distance to its kth nearest point in `tree`, and the raw distances
     to, and the slots of, `keep` of those k points, in no order. Unused slots are infinitely far."""
     slots = len(asking.blocks) * LANES
-    kth, raw, near = np.full(slots, -1.0), np.empty((slots, keep)), np.empty((slots, keep), np.int64)
-    kth[: len(asking.rows)] = np.inf
+    kth, raw, near = np.full(slots, np.inf), np.empty((slots, keep)), np.zeros((slots, keep), np.int64)
 
     def work(start: int, stop: int) -> None:
-        room = (LANES, 2 * k + LANES)
-        found = np.full(room, np.inf), np.zeros(room, np.int64), np.zeros(LANES, np.int64)
-        _search(
-            tree, asking, start, stop, k, found, np.empty(DEPTH, np.int64), np.empty(LANES), kth, raw, near
-        )
+        _search(tree, asking, start, stop, k, _Candidates.room_for(k), kth, raw, near)
 
     in_blocks(work, len(asking.blocks), _LEAVES_PER_TASK)
     return kth, raw, near
@@ -93,48 +107,62 @@ def _search(
     start: int,
     stop: int,
     k: int,
-    found: tuple[np.ndarray, np.ndarray, np.ndarray],
-    stack: np.ndarray,
-    gaps: np.ndarray,
+    found: _Candidates,
     kth: np.ndarray,
     raw: np.ndarray,
     near: np.ndarray,
 ) -> None:
-    """Each lane collects the points below its limit, and now and then lowers it by keeping the best k."""
-    keys, slots, counts = found
+    """A leaf first looks as far as the last one had to. Lanes that find too little look again, unbounded."""
+    limit = np.inf
     for leaf in range(start, stop):
-        block, limits = asking.blocks[leaf], kth[leaf * LANES :]
-        stack[0], depth = 1, 1
-        while depth:
-            depth -= 1
-            node = stack[depth]
-            lanes = scan(block, tree.low[node], tree.high[node], tree.manhattan, limits, gaps)
-            other = node - len(tree.axis)
-            if lanes and other < 0:
-                depth = push_children(tree, node, middle(asking, leaf, tree.axis[node]), stack, depth)
-                continue
-            while lanes:
-                lane, lanes = first_lane(lanes), lanes & (lanes - 1)
-                hits = scan(tree.blocks[other], block[:, lane], None, tree.manhattan, limits[lane], gaps)
-                count = counts[lane]
-                while hits:
-                    hit, hits = first_lane(hits), hits & (hits - 1)
-                    keys[lane, count], slots[lane, count] = gaps[hit], other * LANES + hit
-                    count += 1
-                if count >= 2 * k:
-                    limits[lane], count = _keep_best(keys[lane], slots[lane], count, k), k
-                counts[lane] = count
-        for lane in range(LANES):
-            limits[lane], counts[lane] = _keep_best(keys[lane], slots[lane], counts[lane], k), 0
-            for i in range(raw.shape[1]):
-                raw[leaf * LANES + lane, i], near[leaf * LANES + lane, i] = keys[lane, i], slots[lane, i]
+        base, farthest = leaf * LANES, 0.0
+        lanes = (1 << min(len(asking.rows) - base, LANES)) - 1
+        while lanes:
+            _collect(tree, asking, leaf, lanes, limit, k, found)
+            for lane in range(LANES):
+                if lanes >> lane & 1 and (found.counts[lane] >= k or limit == np.inf):
+                    kth[base + lane] = _keep_best(found, lane, k)
+                    lanes, farthest = lanes ^ 1 << lane, max(farthest, kth[base + lane])
+                    for i in range(raw.shape[1]):
+                        raw[base + lane, i], near[base + lane, i] = found.raw[lane, i], found.slots[lane, i]
+            limit = np.inf if lanes else farthest * _SLACK
 
 
 @kernel(**INNER)
-def _keep_best(keys: np.ndarray, slots: np.ndarray, count: int, k: int) -> float:
-    """Move the k least keys to the front, and return the greatest of them."""
-    select(keys, slots, np.int64(0), count, k)
-    worst = 0.0
+def _collect(
+    tree: Tree, asking: Tree, leaf: int, wanted: int, limit: float, k: int, found: _Candidates
+) -> None:
+    """The wanted lanes gather the points below their limits, which fall as they keep only the best k."""
+    raw, slots, counts, limits, gaps, stack = found
+    for lane in range(LANES):
+        counts[lane], limits[lane] = 0, limit
+    block, stack[0], depth = asking.blocks[leaf], 1, 1
+    while depth:
+        depth -= 1
+        node = stack[depth]
+        lanes = wanted & scan(block, tree.low[node], tree.high[node], tree.manhattan, limits, gaps)
+        other = node - len(tree.axis)
+        if lanes and other < 0:
+            depth = push_children(tree, node, middle(asking, leaf, tree.axis[node]), stack, depth)
+            continue
+        while lanes:
+            lane, lanes = first_lane(lanes), lanes & (lanes - 1)
+            hits = scan(tree.blocks[other], block[:, lane], None, tree.manhattan, limits[lane], gaps)
+            count = counts[lane]
+            while hits:
+                hit, hits = first_lane(hits), hits & (hits - 1)
+                raw[lane, count], slots[lane, count] = gaps[hit], other * LANES + hit
+                count += 1
+            counts[lane] = count
+            if count >= 2 * k:
+                limits[lane], counts[lane] = _keep_best(found, lane, k), k
+
+
+@kernel(**INNER)
+def _keep_best(found: _Candidates, lane: int, k: int) -> float:
+    """Move a lane's k nearest candidates to the front, and return the farthest of them."""
+    raw, worst = found.raw[lane], 0.0
+    select(raw, found.slots[lane], np.int64(0), found.counts[lane], k)
     for i in range(k):
-        worst = max(worst, keys[i])
-    return worst if count >= k else np.inf
+        worst = max(worst, raw[i])
+    return worst
