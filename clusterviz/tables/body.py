@@ -24,7 +24,7 @@ _TOTAL = re.compile(rf"(?i)(grand |overall )?({_TOTALS})( general| général)? ?
 _SUMMARY = re.compile(rf"(?i).*\b({_TOTALS}|average|avg|mean|all|overall)\b.*")
 _STATISTIC = re.compile(r"(?i)(average|avg|mean|median|min|max|minimum|maximum|count|std|sd|stdev)\.?:?")
 _SUBTOTAL = r"(?i:\s*(?:sub-? ?total.*|.+ (?:sub)?total|total)\s*)"
-_FOOTNOTE = re.compile(r"(?is)([*#©†`\x1a]|(sources?|notes?|quelle)\b|\(?\d+ rows?\b|[^:]{1,30}:( |$)).*")
+FOOTNOTE = re.compile(r"(?is)([*#©†`\x1a]|(sources?|notes?|quelle)\b|\(?\d+ rows?\b|[^:]{1,30}:( |$)).*")
 
 
 def trim(cells: Cells, foot: bool = True) -> Cells:
@@ -113,9 +113,9 @@ class _Foot:
         if not label or len(row) == 1 or filled(row) > (2 if len(row) > 3 else 1):
             return label.startswith("```")
         usual = np.median([len(cell) for cell in as_text(sample(self.columns[j])).to_pylist()])
-        marked = _FOOTNOTE.fullmatch(label) is not None and usual < 40
+        marked = FOOTNOTE.fullmatch(label) is not None and usual < 40
         if filled(row) == 2:
-            return marked and j == 0 and not _FOOTNOTE.fullmatch(_row(self.columns, self.kept[0])[0])
+            return marked and j == 0 and not FOOTNOTE.fullmatch(_row(self.columns, self.kept[0])[0])
         apart = not self.keep[max(i - 3, 0) : i].all() and self.keep[: max(i - FOOT_ROWS, 2)].all()
         sentence = len(label.split()) >= 4 and len(label) > 2 * usual
         return marked or (j == 0 and (apart or sentence or (self._holds_numbers(j) and len(row) > 2)))
@@ -148,7 +148,7 @@ class _Foot:
                 continue
             text = numbers.tidy(as_text(column))
             values = numbers.parse(text, numbers.proven_mark(text) or ".").astype(float)
-            known = values[others][np.abs(values[others]) < 1e100]
+            known = values[others][np.abs(values[others]) < numbers.HUGE]
             if np.count_nonzero(known) > 1 and values[i]:
                 agrees = np.isclose(values[i], [known.sum(), known.mean()][: 1 + means], ROUNDING, 0).any()
                 agreeing, differing = agreeing + int(agrees), differing + int(not agrees)

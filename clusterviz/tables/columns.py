@@ -92,10 +92,10 @@ class Typist:
     """Types the columns of one table, and keeps what it finds on the way."""
 
     def __init__(self, cells: Cells, asked: Reading) -> None:
-        names, wanted = cells.names, dict(asked.roles)
+        wanted = dict(asked.roles)
         self._columns = [
-            _Column(roles.Heading(name, i == 0, i == len(names) - 1), column, wanted.get(name))
-            for i, (name, column) in enumerate(zip(names, cells.columns, strict=True))
+            _Column(heading, column, wanted.get(heading.name))
+            for heading, column in zip(roles.headings(cells), cells.columns, strict=True)
         ]
         self._cells, self._asked = cells, asked
         self.findings = Findings()
@@ -152,12 +152,10 @@ class Typist:
             return self._type(replace(column, cells=decoded(cells), wanted=column.wanted or "category"))
         if is_numeric(cells) or (pa.types.is_boolean(kind) and column.wanted == "number"):
             whole = not pa.types.is_floating(kind) and kind != pa.uint64()
-            values = to_numpy(cells.cast(pa.int64(), safe=False) if whole else cells)
-            return self._measured(column, values if whole else values.astype(np.float64, copy=False))
+            values = to_numpy(cells.cast(pa.int64() if whole else pa.float64(), safe=False))
+            return self._measured(column, values)
         if pa.types.is_timestamp(kind) and column.wanted in (None, "date"):
             return _dated(to_numpy(cells))
-        if pa.types.is_boolean(kind) and not cells.null_count and column.wanted in (None, "category"):
-            return to_numpy(cells), "category" if len(pc.unique(cells)) > 1 else "constant"
         return self._type(replace(column, cells=as_text(cells)))
 
     def _numbers(self, column: _Column) -> Typed:
@@ -211,7 +209,8 @@ class Typist:
             values = words.respell(values, changes)
             role = "category" if len(pc.unique(values.drop_null())) > 1 else "constant"
             self.findings.respelt[column.heading.name] = next(iter(changes.items()))
-        return pd.array(values, dtype="str"), role
+        truths = words.truths(values) if role in ("category", "constant") else None
+        return pd.array(values, dtype="str") if truths is None else truths, role
 
 
 def _are_few(strays: Array, values: np.ndarray) -> bool:

@@ -135,7 +135,7 @@ def _is_cut_number(head: _Head, single: _Head) -> bool:
 
 def _is_cut_prose(head: _Head) -> bool:
     """Whether the separator is only the punctuation of sentences."""
-    later = [cell for line in head.lines for cell in line[1:]]
+    later = [cell for line in head.lines for cell in line[1:] if cell]
     punctuation = sum(cell.startswith(" ") for cell in later) > 0.9 * len(later)
     first = head.lines[0]
     names = (

@@ -1,7 +1,6 @@
 """A table with added columns, as a file that keeps every cell as it was typed."""
 
 import io
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +29,8 @@ from clusterviz.tables.table import Table
 
 FORMATS = ("csv", "tsv", "xlsx", "parquet")
 
+# By decimal mark. Left as text, the 1.234 of a file with decimal commas would later pass for a fraction.
+_PLAIN = {".": r"(?:0|[1-9]\d{0,14})(?:\.\d+)?", ",": r"(?:0|[1-9]\d{0,14}(?:\.\d{3})*)(?:,\d+)?"}
 _FORMULA = r"(?s)\s*(?:[=+@].|-+[^-]).*|[\t\r].*"  # a sign alone, or a row of dashes, is not run
 
 
@@ -79,8 +80,7 @@ def _plain_numbers(column: Array, table: Table, j: int) -> Array | None:
     if table.kind == "baskets" or not is_text(column) or table.frame.dtypes.iloc[j].kind not in "if":
         return None
     read = table.frame.iloc[:, j].to_numpy()
-    mark = re.escape(table.found.decimal or ".")
-    plain = matches(column, rf" *-?(?:0|[1-9]\d{{0,14}})(?:{mark}\d+)?(?:[eE][-+]?\d\d?)? *")
+    plain = matches(column, rf" *-?{_PLAIN[table.found.decimal or '.']}(?:[eE][-+]?\d\d?)? *")
     return pa.array(read, mask=~plain | np.isnan(read))
 
 

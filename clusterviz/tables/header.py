@@ -153,8 +153,11 @@ class _Head:
     def _is_numbered(self, i: int) -> bool:
         """Whether a row's numbers name columns, as years or 0, 1, 2 do, unlike those of the rows below."""
         own, *below = (self._numbers(k) for k in self.used if i <= k < i + 10)
-        if len(own) < 2 or not below:
+        if not own or not below:
             return False
+        if len(own) == 1:
+            alone = all(len(row) == 1 and not 1500 < row[0] < 2500 for row in below)
+            return _are_years(own) and alone and "word" in self.kinds[i]
         if _are_years(own):
             return 2 * sum(map(_are_years, below)) < len(below)
         whole_over_fractions = "." not in "".join(self.rows[i]) and all(

@@ -62,5 +62,5 @@ class Findings:
                 "Turn missing codes off to keep them."
             )
         if self.respelt:
-            rare, usual = next(iter(self.respelt.values()))
-            yield f"In {listing(self.respelt)}, spellings such as {quoted(rare)} and {quoted(usual)} count as one."
+            rare, usual = map(quoted, next(iter(self.respelt.values())))
+            yield f"In {listing(self.respelt)}, spellings such as {rare} and {usual} count as one."

@@ -39,6 +39,7 @@ TWO_WAY = rf"{_BEFORE}[1-9]\d{{0,2}}[.,]\d{{3}}{_AFTER}"  # 1,234 is either
 
 # Stand-ins for "no value" that instruments and surveys write. 0 and -1 are too often real.
 MISSING_CODES = (-200, -999, -9999, -99999, 9999, 99999)
+HUGE = 1e100  # sums and differences of anything smaller cannot overflow
 FAR_STEPS = 20  # a negative code among positive values is far at this many usual steps between values
 
 
@@ -73,11 +74,13 @@ def parse(text: Array, mark: str) -> np.ndarray:
         plain = text if mark == "." else pc.replace_substring(text, ",", ".")
         if (values := _cast(plain)) is not None:
             return values
-    written = matches(text, WRITTEN[mark])
-    values = np.full(len(text), np.nan)
-    values[written] = _parse_written(text.filter(written), mark)
-    rest = text.filter(~written)
-    values[~written] = to_numpy(pc.cast(pc.if_else(matches(rest, PLAIN), rest, None), pa.float64()))
+    values, left = np.full(len(text), np.nan), np.arange(len(text))
+    # A cell that is no number with the column's mark, as where typed and stored numbers mix, has one reading.
+    for form in (mark, "." if mark == "," else ","):
+        written = matches(text, WRITTEN[form])
+        values[left[written]] = _parse_written(text.filter(written), form)
+        text, left = text.filter(~written), left[~written]
+    values[left] = to_numpy(pc.cast(pc.if_else(matches(text, PLAIN), text, None), pa.float64()))
     return narrowed(values)
 
 
@@ -117,7 +120,7 @@ def missing_codes(values: np.ndarray, low: float, high: float) -> list[int]:
     """The conventional codes that repeat in a column and stand far from all its other values."""
     if low not in MISSING_CODES and high not in MISSING_CODES:
         return []
-    others = np.unique(values[np.isfinite(values) & ~np.isin(values, MISSING_CODES)]).astype(float)
+    others = np.unique(values[(np.abs(values) < HUGE) & ~np.isin(values, MISSING_CODES)]).astype(float)
     if len(others) < 2:
         return []
     return [code for code in MISSING_CODES if _is_far(code, others) and (values == code).sum() > 1]

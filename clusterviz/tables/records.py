@@ -11,11 +11,13 @@ from pyarrow import csv
 
 from clusterviz import limits
 from clusterviz.errors import InputError
+from clusterviz.tables.body import FOOTNOTE
 from clusterviz.tables.cells import BATCH_CELLS, Array, Row, check_size, matches
 from clusterviz.tables.notes import quoted_row
 
 SPACE = " "  # as a separator, any run of spaces and tabs
 NO_SEPARATOR = "\x1f"  # for a file of one column
+FOOT_BYTES = 2_000  # this near the end, a line with too many cells may be a footnote with commas in it
 BLOCK_BYTES = 1 << 20  # Arrow parses a block at a time; wide tables need more for each column
 
 _LINE = re.compile(rb"([^\r\n]*)(?:\r*\n|\r|\Z)")
@@ -106,7 +108,9 @@ def _batches(text: bytes, separator: str, start: int, width: int | None) -> Iter
     batch, widest = [], width or 1
     for row, end in split(text, separator, start):
         if width and len(row) > width:
-            row = _shortened(row, width, separator) or _refuse_long(text[:start], row, width)
+            footnote = len(text) - end < FOOT_BYTES and FOOTNOTE.fullmatch(row[0])
+            fitted = _shortened(row, width, separator) or (footnote and [separator.join(row)])
+            row = fitted or _refuse_long(text[:start], row, width)
         batch.append(row)
         start, widest = end, max(widest, len(row))
         if len(batch) * widest >= BATCH_CELLS:

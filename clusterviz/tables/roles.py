@@ -1,6 +1,7 @@
 """What a column is for, judged from its name, its place and its values."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from clusterviz.tables.cells import Array, sample
+from clusterviz.tables.cells import Array, Cells, is_numeric, sample, to_numpy
 from clusterviz.tables.numbers import is_whole
 
 FEW_ROWS = 10  # below this, a run or a pair of values says nothing about a column of numbers
@@ -29,13 +30,12 @@ _ID_NAME = re.compile(
 _SERIAL_NAME = re.compile(rf"index|idx|key|obs|rank|{_THINGS}|(.* )?(no|nr|num|number|#)")
 _CODE_NAME = re.compile(
     r"(.* )?(class|label|target|species|type|category|cluster|group|segment|channel|region|zone|district"
-    r"|state|country|sex|gender|race|ethnicity|status|variety|cultivar|department|dept|branch|origin|colou?r)"
+    r"|state|country|sex|gender|race|ethnicity|status|variety|cultivar|outcome|diagnosis|department|dept|branch|origin|colou?r)"
     r"|(fiscal |model |calendar )?(year|yr)|month|mnth|quarter|qtr|season|weekday|day of week|marriage"
 )
 _COUNT_NAME = re.compile(r"\b(n|num|number|count|total|per|by|in|of(?! week))\b")
 _DATE_NAME = re.compile(r"(.* )?(date|datum|fecha|dt|datetime|timestamp|dob)( .*)?|.*[a-z]{4}date|.*ed at")
 _AXIS_NAME = re.compile(r"[a-z] ?\d*")
-_UNNAMED = re.compile(r"column \d+|\d+")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ class Heading:
     name: str
     first: bool
     last: bool
+    blank: bool  # its cell of the header is empty
+    headerless: bool  # and so are all the others
+    beside_fractions: bool
 
     @cached_property
     def _words(self) -> str:
@@ -67,6 +70,15 @@ class Heading:
         return self.says(_CODE_NAME) and not _COUNT_NAME.search(self._words)
 
 
+def headings(cells: Cells) -> Iterator[Heading]:
+    headerless = not any(cells.header) or all(name.isdecimal() for name in cells.header)
+    last = len(cells.columns) - 1
+    for j, name in enumerate(cells.names):
+        beside = cells.columns[j - 1 if j else min(1, last)]
+        fractions = j in (0, last) and is_numeric(beside) and not is_whole(to_numpy(sample(beside)))
+        yield Heading(name, j == 0, j == last, not cells.header[j].strip(), headerless, fractions)
+
+
 def of_numbers(heading: Heading, values: np.ndarray, low: float, high: float) -> str:
     """Measurements, unless whole numbers show by their name or their pattern that they are labels."""
     if not low < high:
@@ -87,12 +99,11 @@ def _is_serial(heading: Heading, values: np.ndarray, span: float) -> bool:
     n = len(values)
     if span < n - 1 or heading.says(_AXIS_NAME):
         return False
-    if heading.says(_SERIAL_NAME) and (n >= FEW_ROWS or span == n - 1):
+    corner = heading.first and heading.blank and not heading.headerless  # where pandas and R put row numbers
+    if corner or (heading.says(_SERIAL_NAME) and (n >= FEW_ROWS or span == n - 1)):
         return len(pd.unique(values)) == n
     if n < FEW_ROWS:
         return False
-    if heading.first and heading.says(_UNNAMED) and span < 2 * n:  # row numbers, shuffled or thinned
-        return len(pd.unique(values)) == n
     return span == n - 1 and (heading.first or values[0] in (0, 1)) and bool((np.diff(values) == 1).all())
 
 
@@ -101,14 +112,19 @@ def _is_code(heading: Heading, values: np.ndarray, low: float, high: float) -> b
     if heading.names_a_code:
         levels = len(pd.unique(values))
         return levels <= FEW_CODES and levels < len(values)
-    if len(values) < FEW_ROWS or high - low >= FEW_CODES or heading.says(_AXIS_NAME):
+    if len(values) < FEW_ROWS or high - low >= FEW_CODES:
         return False
     if (low, high) in ((0, 1), (-1, 1)):
         return low == 0 or not (values == 0).any()
-    # A class at the edge of a table shows in rows that come class by class, or in a file with no names.
-    in_blocks = np.count_nonzero(np.diff(values)) == high - low <= len(values) / FEW_ROWS
-    unnamed = heading.name.startswith("column ") and heading.says(_UNNAMED)
-    return low in (0, 1) and (in_blocks and (heading.last or (heading.first and unnamed)))
+    return low in (0, 1) and _is_class(heading, values, high - low + 1)
+
+
+def _is_class(heading: Heading, values: np.ndarray, levels: float) -> bool:
+    """A class stands at the table's edge: its rows come in blocks, or it is the odd one out of no header."""
+    in_blocks = np.count_nonzero(np.diff(values)) + 1 == levels <= len(values) / 5
+    if heading.headerless:
+        return heading.beside_fractions and (in_blocks or (heading.last and levels <= FEW_ROWS))
+    return heading.last and in_blocks and (heading.beside_fractions or not heading.says(_AXIS_NAME))
 
 
 def of_words(heading: Heading, words: Array) -> str:

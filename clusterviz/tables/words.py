@@ -4,10 +4,11 @@ import re
 import string
 import unicodedata
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterviz.tables.cells import Array, squeeze
+from clusterviz.tables.cells import Array, matches, squeeze
 
 # NA, None and - are left out on purpose: among words they are North America, an answer and a sign.
 _MISSING = pa.array(["", "?", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", r"\N"])
@@ -19,6 +20,13 @@ def parse(text: Array) -> Array:
     """Cells without the space around them, and null where they are missing."""
     trimmed = pc.utf8_trim(text, _SPACE)
     return pc.if_else(pc.is_in(trimmed, _MISSING), None, trimmed)
+
+
+def truths(words: Array) -> np.ndarray | None:
+    """The column as truth values, if every cell is true or false in some letter case."""
+    if words.null_count or not all(matches(some, "(?i:true|false)").all() for some in (words[:1], words)):
+        return None
+    return matches(words, "(?i:true)")
 
 
 def respellings(words: Array) -> dict[str, str]:

@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import IO, Any
 
@@ -17,7 +18,7 @@ from clusterviz import limits
 from clusterviz.errors import InputError
 from clusterviz.phrases import listing
 from clusterviz.tables import baskets, body, header, numbers, text
-from clusterviz.tables.cells import Array, Cells, check_size
+from clusterviz.tables.cells import Array, Cells, check_size, is_numeric, to_numpy
 from clusterviz.tables.notes import quoted
 from clusterviz.tables.table import Reading
 
@@ -52,7 +53,8 @@ def load(source: bytes, asked: Reading) -> Cells:
     notes = (f"Read the sheet {quoted(sheet.name)}; the workbook also has {listing(others)}.",) * bool(others)
     found = Reading(sheet=sheet.name, header_row=top.header_row)
     cells = Cells(top.header or [""] * len(columns), columns, "xlsx", found, notes + top.notes, names)
-    return baskets.labelled(body.trim(cells, foot=False)) if listed else body.trim(cells)
+    cells = baskets.labelled(body.trim(cells, foot=False)) if listed else body.trim(cells)
+    return replace(cells, columns=[_narrowed(column) for column in cells.columns])
 
 
 @contextmanager
@@ -93,7 +95,7 @@ def _check_extent(part: IO[bytes]) -> None:
             cells += len(found)
         if rows * columns > max(SPARSE_CELLS, 100 * cells):
             raise InputError(
-                f"A sheet reaches row {rows:,} and column {columns:,}, yet nearly all of its cells are empty. "
+                f"A sheet reaches row {rows:,} and column {columns:,}, yet nearly all of it is empty. "
                 "Delete the stray cells far from the table, or save the table as CSV."
             )
         check_size(rows, columns)
@@ -142,12 +144,17 @@ def _column(values: list[Any]) -> Array:
     stored = [None if value == "" else value for value in values]
     kinds = set(map(type, stored)) - {type(None)}
     if kinds and kinds <= {int, float}:
-        return pa.array(numbers.narrowed(np.array(stored, float)), from_pandas=True)
+        return pa.array(np.array(stored, float), from_pandas=True)
     if kinds == {bool}:
         return pa.array(stored)
     if kinds and kinds <= {datetime.date, datetime.datetime}:
         return pa.array(np.array(stored, "datetime64[us]"))
     return pa.array(map(_text, values), pa.string(), size=len(values))
+
+
+def _narrowed(column: Array) -> Array:
+    """A sheet stores whole numbers as floats."""
+    return pa.array(numbers.narrowed(to_numpy(column)), from_pandas=True) if is_numeric(column) else column
 
 
 def _text(value: Any) -> str:
