@@ -9,7 +9,7 @@ from clusterviz.algorithms.base import Algorithm, Fit
 from clusterviz.algorithms.centers import Centers
 from clusterviz.algorithms.coreset import coreset
 from clusterviz.algorithms.search import Search
-from clusterviz.kernels.lloyd import Solution, nearest
+from clusterviz.kernels.lloyd import Solution, lloyd, nearest
 from clusterviz.kernels.swaps import price_swaps
 from clusterviz.kernels.tiles import as_distances, cost_matrix, measurable
 from clusterviz.params import Settings
@@ -82,7 +82,10 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     search, rng = Search(core.points, core.weights, metric), np.random.default_rng(seed)
     starts = [search.best(k, 2, seed)]
     if n <= _SMALL_ROWS:
-        starts += [search.run(search.start(k, rng)) for _ in range(1, _SMALL_STARTS)]
+        starts += [
+            lloyd(core.points, search.start(k, rng), metric=metric, max_iter=0)
+            for _ in range(1, _SMALL_STARTS)
+        ]
     best = min((_Medoids(search, start).improve(rng) for start in starts), key=lambda medoids: medoids.cost)
     labeller = Centers.of(points[core.rows[best.rows]], metric, rows_held=len(best.rows))
     note = f"The medoids were chosen on a sample of {budget:,} of {n:,} rows; the others joined the nearest."

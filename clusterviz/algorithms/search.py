@@ -19,8 +19,8 @@ _WORTH_A_THREAD = 400_000  # differences per pass; below it, threads mostly wait
 _DEEPEST_BREATH = 5  # centres added and removed at once, as Fritzke recommends
 _MOST_BREATHS = 40
 _REAL_GAIN = 1e-4  # a smaller share of the cost is not worth another breath of the same depth
-_RESTART_WORK = 5_000_000  # differences per pass, over all the starts
-_FEWEST_RESTARTS, _MOST_RESTARTS = 4, 40
+_RESTART_WORK = 1_000_000  # differences per pass, over all the starts
+_FEWEST_RESTARTS, _MOST_RESTARTS = 4, 100
 
 
 def affordable_restarts(points: np.ndarray, k: int) -> int:

@@ -14,13 +14,13 @@ _SAFETY = 1 - 1e-9  # shrinks each margin, so that rounding never hides a tie
 def _rank(out: np.ndarray, best: np.ndarray, second: np.ndarray, winner: np.ndarray) -> None:
     """The two lowest costs in each column of `out`, and the first centre that has the lowest."""
     for t in range(TILE):
-        best[t], second[t], winner[t] = out[0, t], np.inf, 0
+        best[t], second[t], winner[t] = out[0, t], np.inf, 0.0
     for c in range(1, len(out)):
         for t in range(TILE):
             cost, lowest, runner_up = out[c, t], best[t], second[t]
             loser = lowest if cost < lowest else cost
             second[t] = loser if loser < runner_up else runner_up
-            winner[t] += (c - winner[t]) * (cost < lowest)
+            winner[t] = max(winner[t], c if cost < lowest else 0.0)
             best[t] = cost if cost < lowest else lowest
 
 
@@ -68,7 +68,7 @@ def reassign(
             old, near, far = labels[row], best[t], second[t]
             labels[row], costs[row] = new, near
             margins[row] = far * _SAFETY - near if manhattan else np.sqrt(far) * _SAFETY - np.sqrt(near)
-            if old == winner[t] or len(pull) == 0:
+            if old == labels[row] or len(pull) == 0:
                 continue
             weight = weights[row] if len(weights) else 1.0
             moved += weight
@@ -95,10 +95,7 @@ class Assignment:
         self.weights = frozen(() if weights is None else weights)
         self.labels, self.costs, self.margins = np.full(n, -1), np.empty(n), np.empty(n)
         self._size = block_size(points, len(centers))
-        self._scratch = [
-            (*scratch(centers), np.empty(TILE), np.empty(TILE), np.empty(TILE, np.int64))
-            for _ in range(0, n, self._size)
-        ]
+        self._scratch = [scratch(centers, spare=3) for _ in range(0, n, self._size)]
 
     def update(self, centers: np.ndarray, drift: np.ndarray, means: np.ndarray, pulls: np.ndarray) -> float:
         """See `reassign`; `pulls` holds one pull for each block."""

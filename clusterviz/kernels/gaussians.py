@@ -7,6 +7,7 @@ matrix or, for a shape along the axes, a single row of factors.
 import numpy as np
 
 from clusterviz.kernels.runtime import frozen, kernel
+from clusterviz.kernels.tiles import aligned
 
 _TILE = 128
 _NOTHING_NEW = 1e-9  # a column with less of its variance left over is a copy of earlier ones
@@ -21,13 +22,16 @@ def padded(values: np.ndarray) -> np.ndarray:
 
 def tiled(points: np.ndarray) -> np.ndarray:
     """Tiles × columns × rows, so that the kernels' inner loops run along rows."""
-    return frozen(padded(points).reshape(-1, _TILE, points.shape[1]).transpose(0, 2, 1))
+    rows = padded(points).reshape(-1, _TILE, points.shape[1])
+    tiles = aligned(len(rows), points.shape[1], _TILE)
+    tiles[:] = rows.transpose(0, 2, 1)
+    return frozen(tiles)
 
 
 def mahalanobis(tiles: np.ndarray, means: np.ndarray, whiteners: np.ndarray) -> np.ndarray:
     """Components × padded rows: the squared Mahalanobis distances."""
-    out = np.zeros((len(means), len(tiles), _TILE))
-    _mahalanobis(tiles, frozen(means), frozen(whiteners), out, np.empty(_TILE))
+    out = aligned(len(means), len(tiles), _TILE)
+    _mahalanobis(tiles, frozen(means), frozen(whiteners), out, aligned(_TILE))
     return out.reshape(len(means), -1)
 
 
@@ -45,7 +49,7 @@ def moments(tiles: np.ndarray, shares: np.ndarray, diagonal: bool) -> tuple[np.n
     means = weighted_means(tiles, shares)
     k, d = means.shape
     spreads = np.zeros((k, 1 if diagonal else d, d))
-    _spreads(tiles, frozen(shares.reshape(k, -1, _TILE)), means, spreads, np.empty(_TILE))
+    _spreads(tiles, frozen(shares.reshape(k, -1, _TILE)), means, spreads, aligned(_TILE))
     return means, spreads
 
 

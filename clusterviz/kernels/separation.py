@@ -21,7 +21,7 @@ def mean_distances(points: np.ndarray, sizes: np.ndarray, metric: str) -> tuple[
     size = TILE * max(1, _TURN_WORK // (TILE * n * (d + 8)))
 
     def work(start: int) -> None:
-        space = *scratch(points[:_CHUNK]), np.zeros(TILE)
+        space = scratch(points[:_CHUNK], spare=1)
         _measure(
             points,
             start,

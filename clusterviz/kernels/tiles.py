@@ -5,12 +5,15 @@ A row's *cost* is what k-means adds up: the squared Euclidean distance, or the M
 Cosine is Euclidean on unit rows, where the cost is twice the cosine distance.
 """
 
+import math
+
 import numpy as np
 
 from clusterviz.kernels.runtime import frozen, in_blocks, kernel
 
 TILE = 64  # rows measured together: a few vectors' worth, which stays in the first-level cache
 WIDE = 48  # from this many columns a row fills the vectors by itself, and is not worth transposing
+_LINE = 64  # bytes
 _BLOCK_WORK = 8_000_000  # differences per block: about a millisecond, which repays handing it to a thread
 _MOST_BLOCKS = 16  # each block has sums of its own to add up
 
@@ -67,23 +70,33 @@ def measure_tile(
         for j in range(d):
             tile[j, t] = points[row, j]
     for c in range(k):
-        for t in range(TILE):
-            out[c, t] = 0.0
-        for j in range(d):
-            value = centers[c, j]
-            if manhattan:
+        if manhattan:
+            for j in range(d):
+                value = centers[c, j]
                 for t in range(TILE):
-                    out[c, t] += abs(tile[j, t] - value)
-            else:
-                for t in range(TILE):
-                    gap = tile[j, t] - value
-                    out[c, t] += gap * gap
+                    out[c, t] = abs(tile[j, t] - value) + (out[c, t] if j else 0.0)
+            continue
+        for j in range(0, d, 4):  # four columns to each store; the tile's spare columns hold zeros
+            w, x = centers[c, j], centers[c, j + 1] if j + 1 < d else 0.0
+            y, z = centers[c, j + 2] if j + 2 < d else 0.0, centers[c, j + 3] if j + 3 < d else 0.0
+            for t in range(TILE):
+                p, q, r, s = tile[j, t] - w, tile[j + 1, t] - x, tile[j + 2, t] - y, tile[j + 3, t] - z
+                out[c, t] = p * p + q * q + r * r + s * s + (out[c, t] if j else 0.0)
 
 
-def scratch(centers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The `rows`, `tile` and `out` of `measure_tile`. Allocating inside a kernel is slow to compile."""
-    k, d = centers.shape
-    return np.zeros(TILE, np.uint64), np.zeros((min(d, WIDE), TILE)), np.zeros((k, TILE))
+def aligned(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line. A vector that straddles two lines takes nearly twice as long."""
+    size = math.prod(shape)
+    room = np.zeros(size + _LINE // 8)
+    start = -room.__array_interface__["data"][0] % _LINE // 8
+    return room[start : start + size].reshape(shape)
+
+
+def scratch(centers: np.ndarray, spare: int = 0) -> tuple[np.ndarray, ...]:
+    """The `rows`, `tile` and `out` of `measure_tile`, and `spare` vectors for the caller."""
+    k, columns = len(centers), min(centers.shape[1] + 3, WIDE)
+    room = aligned(1 + columns + k + spare, TILE)
+    return room[0].view(np.uint64), room[1 : 1 + columns], room[1 + columns :][:k], *room[1 + columns + k :]
 
 
 @kernel()

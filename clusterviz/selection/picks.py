@@ -9,9 +9,9 @@ from clusterviz.phrases import listing
 _SEPARATE = 0.5
 # A split that sets aside fewer rows than this has found outliers, and no second group.
 _FEW_SHARE, _FEW_ROWS = 0.02, 3
-# The elbow's k is taken if its silhouette comes this near the highest. The silhouette alone favours
-# a coarse split wherever clusters themselves lie in groups.
-_NEARLY = 0.85
+# The silhouette favours a coarse split wherever clusters themselves lie in groups. A higher k is taken if
+# its silhouette comes near, and its WCSS bends sharply, both outright and beside the coarse split's bend.
+_NEAR_SILHOUETTE, _SHARP_BEND, _NEAR_BEND = 0.72, 0.2, 0.25
 _NAMES = {"elbow": "the elbow", "calinski_harabasz": "Calinski–Harabasz", "davies_bouldin": "Davies–Bouldin"}
 
 
@@ -41,15 +41,25 @@ def recommend(scores: pd.DataFrame, lopsided: list[int]) -> tuple[int, str]:
     fair = (
         silhouettes if silhouettes.index.isin(lopsided).all() else silhouettes.drop(lopsided, errors="ignore")
     )
-    k, chosen = int(fair.idxmax()), picks(scores)
-    why = f"has the highest silhouette ({fair[k]:.2f})"
-    if (elbow := chosen.get("elbow", k)) > k and fair.get(elbow, -1) >= _NEARLY * fair[k]:
-        k, why = elbow, f"has a silhouette ({fair[elbow]:.2f}) near the highest ({fair[k]:.2f}, at k = {k})"
-    elif fair[k] < silhouettes.max():
+    k, why = _finest_good_split(fair, _bends(scores["wcss"]))
+    if fair.max() < silhouettes.max():
         why += " among the splits that do more than set a few far rows aside"
+    chosen = picks(scores)
     agreeing = [name for key, name in _NAMES.items() if chosen.get(key) == k]
     support = f", and is the pick of {listing(agreeing)}" if agreeing else ""
     return k, f"k = {k} {why}{support}.{_caution(fair[k], k in lopsided)}"
+
+
+def _finest_good_split(silhouettes: pd.Series, bends: pd.Series) -> tuple[int, str]:
+    coarse, highest = int(silhouettes.idxmax()), silhouettes.max()
+    sharp = bends[silhouettes.index] >= np.fmax(_SHARP_BEND, _NEAR_BEND * bends[coarse])
+    k = int(max([coarse, *silhouettes.index[sharp & (silhouettes >= _NEAR_SILHOUETTE * highest)]]))
+    if k == coarse:
+        return k, f"has the highest silhouette ({highest:.2f})"
+    return k, (
+        f"is where WCSS last bends sharply, with a silhouette ({silhouettes[k]:.2f}) "
+        f"not far below the highest ({highest:.2f}, at k = {coarse})"
+    )
 
 
 def _caution(silhouette: float, lopsided: bool) -> str:

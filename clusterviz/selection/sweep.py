@@ -234,11 +234,12 @@ def _affordable(rows: int, cells: int, points: np.ndarray) -> int:
 
 
 def _narrowed(points: np.ndarray, seed: int) -> np.ndarray:
-    """A wide table's columns added up in bundles with random signs, which nearly keeps every distance."""
+    """A wide table's columns added up in random bundles with random signs. Distances change little."""
     d = points.shape[1]
     if d <= _QUICK_COLUMNS:
         return points
-    signed = (points - points[0]) * np.random.default_rng(seed).choice([-1.0, 1.0], d)
+    rng = np.random.default_rng(seed)
+    signed = (points - points[0]).take(rng.permutation(d), axis=1) * rng.choice([-1.0, 1.0], d)
     return np.add.reduceat(signed, np.arange(_QUICK_COLUMNS) * d // _QUICK_COLUMNS, axis=1)
 
 
