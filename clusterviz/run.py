@@ -113,13 +113,18 @@ class Run:
             return np.zeros((0, self.features.matrix.shape[1]))
         return criteria.cluster_means(self.features.matrix, self.fit.labels)
 
+    @property
+    def has_own_centers(self) -> bool:
+        """Whether the centres are medians, medoids or modes, and not the clusters' means."""
+        metric = self.settings.get("metric")
+        own = registry.get(self.algorithm).own_centers or metric == "manhattan"
+        return own and metric != "cosine" and self.fit.centers is not None
+
     @cached_property
     def centers(self) -> pd.DataFrame:
         """In the table's units: the mean, or the method's own median, medoid or mode."""
         centers = averages(self.table, self.features, self.labels, self.k)
-        metric = self.settings.get("metric")
-        own = registry.get(self.algorithm).own_centers or metric == "manhattan"
-        if own and metric != "cosine" and self.fit.centers is not None:
+        if self.has_own_centers and self.fit.centers is not None:
             for encoder, span in self.features.preparation.spans():
                 if isinstance(encoder, Numbers):
                     decoded = pd.DataFrame(encoder.decode(self.fit.centers[:, span]), columns=encoder.columns)
@@ -158,15 +163,20 @@ class Run:
         spread[self.features.rows] = values
         return spread
 
+    @property
+    def added(self) -> dict[str, np.ndarray]:
+        """The columns that an export gains."""
+        return label_columns(self.table, self.labels, self.names)
+
     def to_frame(self) -> pd.DataFrame:
-        return self.table.frame.assign(**label_columns(self.table, self.labels, self.names))
+        return self.table.frame.assign(**self.added)
 
     def export(self, format: str = "csv") -> bytes:
         """Every row, cells as typed, with its cluster: "csv", "xlsx" or "parquet"."""
-        return tables.encode(self.table, label_columns(self.table, self.labels, self.names), format)
+        return tables.encode(self.table, self.added, format)
 
     def save(self, path: PathLike) -> None:
-        tables.save(self.table, label_columns(self.table, self.labels, self.names), path)
+        tables.save(self.table, self.added, path)
 
     def __repr__(self) -> str:
         return f"<Run {self.algorithm}: {self.k} clusters in {len(self.labels):,} rows>"

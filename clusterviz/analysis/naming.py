@@ -1,0 +1,100 @@
+"""Short names for clusters, such as "High income, low spending"."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from clusterviz.analysis.traits import Contrast, Measure
+from clusterviz.run import Run
+
+# A second trait that merely follows from the first, by correlating with it, loses this much of its claim.
+ECHO_PENALTY = 0.8
+CANDIDATES = 8
+CORRELATED_ROWS = 2_000
+
+
+def cluster_names(run: Run, contrast: Contrast) -> list[str]:
+    """A different name for each cluster. Those that the user gave stand."""
+    if run.k == 1:
+        return [run.names.get(0, "All rows" if run.sizes[0] == len(run.labels) else "The one cluster")]
+    echoes = _correlations(run, contrast)
+    phrases = [_phrases(contrast, cluster, echoes) for cluster in range(run.k)]
+    words_only = all(measure.kind in ("term", "item") for measure in contrast.measures)
+    names = [_joined(some[: 3 if words_only else 2]) for some in phrases]
+    for length in (3, 4):
+        taken = Counter(names)
+        names = [
+            _joined(some[:length]) if taken[name] > 1 else name
+            for name, some in zip(names, phrases, strict=True)
+        ]
+    taken = Counter(names)
+    return [run.names.get(c, f"{name} ({c})" if taken[name] > 1 else name) for c, name in enumerate(names)]
+
+
+def plain(column: str) -> str:
+    """A column's name as it would stand in a sentence: "Annual_Income (k$)" becomes "annual income"."""
+    bare = re.sub(r"\s*[(\[].*?[)\]]", "", column, flags=re.DOTALL) if " " in column else column
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_|(?<=[A-Za-z])\.+", " ", bare).split()
+    if not re.search(r"[^\W\d]", bare):
+        return f"column {column}"
+    shouting = column.isupper() and len(column) > 4
+    return " ".join(word if word.isupper() and not shouting else word.lower() for word in words)
+
+
+def _joined(phrases: list[str]) -> str:
+    name = ", ".join(phrases) or "Near the average"
+    return name[0].upper() + name[1:]
+
+
+def _correlations(run: Run, contrast: Contrast) -> dict[tuple[int, int], float]:
+    """Between the numbers that could name a cluster."""
+    rivals = {i for cluster in range(run.k) for i in contrast.notable(cluster)[:CANDIDATES]}
+    numbers = sorted(i for i in rivals if contrast.measures[i].kind == "number")
+    names = {name: line for line, name in enumerate(run.features.preparation.names)}
+    glance = run.features.matrix[:: max(1, len(run.fit.labels) // CORRELATED_ROWS)]
+    values = glance[:, [names[contrast.measures[i].column] for i in numbers]]
+    values = values - values.mean(axis=0)
+    values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)
+    matrix = values.T @ values
+    return {(i, j): matrix[a, b] for a, i in enumerate(numbers) for b, j in enumerate(numbers)}
+
+
+def _phrases(contrast: Contrast, cluster: int, echoes: dict[tuple[int, int], float]) -> list[str]:
+    z, means = contrast.z[cluster], contrast.means[cluster]
+    place = [means[i] for i, measure in enumerate(contrast.measures) if measure.kind == "place"]
+    left = [i for i in contrast.notable(cluster)[:CANDIDATES] if contrast.measures[i].kind != "place"]
+    chosen: list[int] = []
+
+    def claim(i: int) -> float:
+        echo = max((echoes.get((i, j), 0) * np.sign(z[i] * z[j]) for j in chosen), default=0)
+        return abs(z[i]) * (
+            means[i] ** 0.5 if contrast.measures[i].is_share else 1 - ECHO_PENALTY * max(echo, 0)
+        )
+
+    while left:
+        chosen.append(max(left, key=claim))
+        left.remove(chosen[-1])
+    if len(chosen) > 1 and not contrast.measures[chosen[0]].is_share:
+        chosen[:2] = sorted(
+            chosen[:2], key=lambda i: (z[i] < 0, i)
+        )  # what a cluster has, before what it lacks
+    phrases = [_phrase(contrast.measures[i], z[i]) for i in chosen]
+    return [_near(*place), *phrases] if len(place) == 2 else phrases
+
+
+def _phrase(measure: Measure, z: float) -> str:
+    column = plain(measure.column)
+    if measure.kind == "level":
+        answers = {"yes": column, "true": column, "no": f"no {column}", "false": f"no {column}"}
+        return answers.get(measure.level.casefold(), f"{column} {measure.level}")
+    if measure.is_share:
+        return measure.level or measure.column
+    low, high = ("early", "late") if measure.kind == "date" else ("low", "high")
+    return f"{high if z > 0 else low} {column}"
+
+
+def _near(latitude: float, longitude: float) -> str:
+    return (
+        f"near {abs(latitude):.1f}°{'NS'[int(latitude < 0)]} {abs(longitude):.1f}°{'EW'[int(longitude < 0)]}"
+    )

@@ -1,0 +1,139 @@
+"""The rows that fit nowhere, and what is odd about each."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from clusterviz.algorithms.mixture import Mixture
+from clusterviz.algorithms.sampling import sample_rows
+from clusterviz.kernels.neighbors import nearest_neighbors
+from clusterviz.params import Param
+from clusterviz.phrases import number
+from clusterviz.prepare.categories import cell_text
+from clusterviz.prepare.numbers import Numbers
+from clusterviz.run import Run
+
+N = Param("n", int, "Rows to flag", "How many of the farthest rows to list.", low=0)
+
+# The chance that a table of clean Gaussian clusters has any row flagged.
+FALSE_ALARMS = 0.02
+# A cluster this small has no spread of its own to go by; it borrows that of all rows.
+FEW_ROWS = 20
+# A cluster of one or two rows is made of outliers, so they are measured from the nearest real cluster.
+STRAY_ROWS = 2
+# Noise this many times as far from a cluster as the cluster's rows lie from each other is cut off from it.
+CUT_OFF = 6.0
+GAP_ROWS = 20_000
+REASONS = 3
+
+
+def outliers(run: Run, n: int | None = None) -> pd.DataFrame:
+    """The `n` oddest rows, or only the significantly far, indexed by row position and worst first.
+
+    `score` is the distance from the row's centre, or a density or mixture method's own score.
+    """
+    homes, distances = _homes(run)
+    scores = distances if run.fit.oddness is None else run.fit.oddness
+    lines = np.flatnonzero(_significant(run, homes, distances)) if n is None else np.arange(len(scores))
+    lines = lines[np.argsort(-scores[lines], kind="stable")][: None if n is None else N.check(n)]
+    columns, reasons = _reasons(run, lines, homes[lines])
+    found = {"cluster": run.fit.labels[lines], "score": scores[lines], "odd_columns": columns, "why": reasons}
+    return pd.DataFrame(found, index=pd.Index(run.features.rows[lines], name="row"))
+
+
+def _centers(run: Run) -> np.ndarray:
+    if not run.k:
+        return run.features.matrix.mean(axis=0, keepdims=True)
+    return run.fit.centers if run.fit.centers is not None else run.means
+
+
+def _homes(run: Run) -> tuple[np.ndarray, np.ndarray]:
+    """The cluster that each line is measured from, and its distance from that centre."""
+    points, centers, homes = run.features.matrix, _centers(run), run.fit.labels.copy()
+    metric = run.settings.get("metric", "euclidean")
+    real = np.flatnonzero(run.sizes > STRAY_ROWS)
+    if not len(real) or len(points) < FEW_ROWS:
+        real = np.arange(len(centers))
+    if len(lost := np.flatnonzero(~np.isin(homes, real))):
+        homes[lost] = real[nearest_neighbors(centers[real], 1, points[lost], metric)[1][:, 0]]
+    own = centers[homes]
+    if metric == "cosine":
+        lengths = np.linalg.norm(points, axis=1) * np.linalg.norm(own, axis=1)
+        return homes, np.sqrt(
+            np.maximum(2 - 2 * np.einsum("ij,ij->i", points, own) / np.maximum(lengths, 1e-300), 0)
+        )
+    return homes, np.linalg.norm(np.subtract(points, own, out=own), 1 if metric == "manhattan" else 2, axis=1)
+
+
+def _significant(run: Run, homes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    far = _beyond_chance(homes, distances)
+    if isinstance(run.fit.labeller, Mixture):
+        # A mixture stretches a component toward far rows, or gives them one, so both measures count.
+        return far | _beyond_chance(run.fit.labels, run.fit.labeller.distances(run.features.matrix))
+    if run.fit.oddness is not None and run.k:
+        return far | _cut_off(run)
+    return far
+
+
+def _beyond_chance(homes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """The 2/3 power of a Gaussian cluster's distances is close to normal (Wilson and Hilferty, 1931)."""
+    normal, powers = NormalDist(), pd.Series(distances ** (2 / 3))
+    quantiles = powers.groupby(homes).quantile([0.5, 0.8]).unstack()
+    sizes = np.bincount(homes)[quantiles.index]
+    quantiles.loc[sizes < FEW_ROWS] = np.maximum(
+        quantiles[sizes < FEW_ROWS], powers.quantile([0.5, 0.8]).to_numpy()
+    )
+    spread = (quantiles[0.8] - quantiles[0.5]) / normal.inv_cdf(0.8)
+    # Where most rows are identical the quantiles coincide, and the plain deviation has to serve.
+    spread = spread.where(spread > 1e-6 * powers.mean(), powers.groupby(homes).std().fillna(0))
+    # The spread is itself an estimate, less sure in a small cluster.
+    errors = normal.inv_cdf(1 - FALSE_ALARMS / len(homes)) * (
+        1.1 + 2.5 / np.sqrt(np.maximum(sizes, FEW_ROWS))
+    )
+    return (
+        powers.to_numpy()
+        > (quantiles[0.5] + errors * spread).reindex(homes).to_numpy() + 1e-9 * powers.mean()
+    )
+
+
+def _cut_off(run: Run) -> np.ndarray:
+    """Noise far from every clustered row, which a centre would miss inside a ring."""
+    points, noise = run.features.matrix, np.flatnonzero(run.fit.labels < 0)
+    members = np.flatnonzero(run.fit.labels >= 0)
+    sample = points[members[sample_rows(len(members), GAP_ROWS, 0)]]
+    cut_off = np.zeros(len(points), bool)
+    if len(noise) and len(sample) >= FEW_ROWS:
+        usual = np.quantile(
+            nearest_neighbors(sample, 6, sample[:: max(1, len(sample) // 2_000)])[0][:, -1], 0.95
+        )
+        cut_off[noise] = nearest_neighbors(sample, 1, points[noise])[0][:, 0] > CUT_OFF * usual > 0
+    return cut_off
+
+
+def _reasons(run: Run, lines: np.ndarray, homes: np.ndarray) -> tuple[list[list[str]], list[str]]:
+    """Per line, the columns that make up most of its distance, and the same with their values."""
+    offsets = pd.DataFrame(((run.features.matrix[lines] - _centers(run)[homes]) ** 2).T)
+    parts = offsets.groupby(run.features.preparation.sources, sort=False).sum()
+    names, weights = parts.index.to_numpy(), parts.to_numpy().T
+    columns = [
+        [names[i] for i in np.argsort(-row, kind="stable")[:REASONS] if row[i] >= row.max() / 4]
+        for row in weights
+    ]
+    numbers = {c for e in run.features.preparation.encoders if isinstance(e, Numbers) for c in e.columns}
+    named = [column for column in {c for some in columns for c in some} if column in run.table.roles]
+    cells = {column: run.table.frame[column].iloc[run.features.rows[lines]].tolist() for column in named}
+    usual = {column: run.centers[column].tolist() for column in named if run.k}
+
+    def reason(column: str, i: int) -> str:
+        if column not in cells or (column not in numbers and run.table.roles[column] != "category"):
+            return f"unusual {column}"
+        return f"{column} {_shown(cells[column][i])}" + (
+            f" (centre {_shown(usual[column][homes[i]])})" if usual else ""
+        )
+
+    return columns, ["; ".join(reason(column, i) for column in some) for i, some in enumerate(columns)]
+
+
+def _shown(value: object) -> str:
+    return number(value) if isinstance(value, int | float) else cell_text(value)

@@ -1,0 +1,103 @@
+"""What each cluster is, and how the columns differ between clusters."""
+
+import numpy as np
+import pandas as pd
+
+from clusterviz.analysis.naming import cluster_names
+from clusterviz.analysis.rules import rules
+from clusterviz.analysis.traits import Measure, contrast
+from clusterviz.prepare.averages import group_means, level_counts
+from clusterviz.prepare.columns import with_role
+from clusterviz.prepare.numbers import as_numbers
+from clusterviz.run import Run
+
+TRAITS = 4
+TYPICAL_ROWS = 5
+MOST_DESCRIBED = 100  # of the columns left out
+MOST_LEVELS = 100
+
+
+def profile(run: Run) -> pd.DataFrame:
+    """A row per cluster: its size, name, traits, rule with measured accuracy, and typical row positions."""
+    differences = contrast(run)
+    found = rules(run, differences)
+    traits = [[differences.sentence(c, i) for i in differences.notable(c)[:TRAITS]] for c in range(run.k)]
+    columns = {
+        "size": run.sizes,
+        "share": run.sizes / len(run.labels),
+        "name": cluster_names(run, differences),
+        "traits": traits,
+        "rule": [rule.text for rule in found],
+        "precision": [rule.precision for rule in found],
+        "recall": [rule.recall for rule in found],
+        "accuracy": [rule.accuracy for rule in found],
+        "typical_rows": _typical_rows(run),
+    }
+    return pd.DataFrame(columns).rename_axis("cluster")
+
+
+def _typical_rows(run: Run) -> list[list[int]]:
+    typical = []
+    for cluster, mean in enumerate(run.means):
+        lines = np.flatnonzero(run.fit.labels == cluster)
+        distances = np.linalg.norm(run.features.matrix[lines] - mean, axis=1)
+        nearest = np.argpartition(distances, min(TYPICAL_ROWS, len(lines)) - 1)[:TYPICAL_ROWS]
+        typical.append(run.features.rows[lines[nearest[np.argsort(distances[nearest])]]].tolist())
+    return typical
+
+
+def drivers(run: Run) -> pd.Series:
+    """Per clustered column, the share of its variation that lies between clusters, highest first."""
+    clustered = run.features.matrix[run.fit.labels >= 0]
+    if not len(clustered):
+        return pd.Series(dtype=float)
+    between = run.sizes @ (run.means - clustered.mean(axis=0)) ** 2
+    sums = pd.DataFrame({"between": between, "total": clustered.var(axis=0) * len(clustered)})
+    sums = sums.groupby(run.features.preparation.sources, sort=False).sum()
+    return (sums["between"] / sums["total"]).fillna(0).clip(0, 1).sort_values(ascending=False)
+
+
+def other_columns(run: Run) -> pd.DataFrame:
+    """How the columns left out differ: a row per column, with its `strength` and what each cluster holds.
+
+    Strength runs from 0 to 1: the correlation ratio for numbers and dates, Cramér's V for categories.
+    """
+    frame, used = run.table.frame, set(run.features.columns)
+    columns = [c for c in with_role(run.table, "number", "date", "category") if c not in used][
+        :MOST_DESCRIBED
+    ]
+    described = {}
+    for column in columns if run.k else ():
+        if run.table.roles[column] != "category" and frame[column].dtype.kind in "fiubM":
+            described[column] = _of_numbers(run, column)
+        elif frame[column].nunique() <= MOST_LEVELS:
+            described[column] = _of_levels(run, column)
+    table = pd.DataFrame.from_dict(described, orient="index", columns=["strength", *range(run.k)])
+    return table.sort_values("strength", ascending=False)
+
+
+def _of_numbers(run: Run, column: str) -> list[object]:
+    values = as_numbers(run.table.frame, [column])[:, 0]
+    known = np.isfinite(values) & (run.labels >= 0)
+    values, labels = values[known], run.labels[known]
+    means = group_means(values[:, None], labels, run.k)[:, 0]
+    strength = means[labels].std() / values.std() if len(values) and values.std() else 0.0
+    measure = Measure("date" if run.table.frame[column].dtype.kind == "M" else "number", column)
+    return [float(strength), *map(measure.show, means)]
+
+
+def _of_levels(run: Run, column: str) -> list[object]:
+    counts, levels = level_counts(run.table.frame[column], run.labels, run.k)
+    seen = counts.sum(axis=0) > 0
+    counts, levels = counts[:, seen], list(np.array(levels, object)[seen])
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    freedom = min(counts.shape) - 1
+    # Chance alone gives chi-squared its degrees of freedom, which would flatter columns with many levels.
+    chi2 = ((counts - expected) ** 2 / expected).sum() - (run.k - 1) * (len(levels) - 1)
+    strength = np.sqrt(max(chi2, 0) / counts.sum() / freedom) if freedom else 0.0
+    # Of a yes-or-no column, the rarer answer is the one of interest.
+    shown = np.full(run.k, counts.sum(axis=0).argmin()) if len(levels) == 2 else counts.argmax(axis=1)
+    return [
+        float(strength),
+        *(f"{levels[i]} ({row[i] / row.sum():.0%})" for i, row in zip(shown, counts, strict=True)),
+    ]

@@ -1,0 +1,155 @@
+"""What sets each cluster apart from the whole table, in the user's units."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from clusterviz.phrases import number
+from clusterviz.prepare.averages import group_means, leading_terms, level_counts
+from clusterviz.prepare.categories import Categories, levels_of
+from clusterviz.prepare.features import Encoder
+from clusterviz.prepare.numbers import GLANCE, Numbers, as_dates, as_numbers
+from clusterviz.prepare.places import Places
+from clusterviz.prepare.topics import Topics
+from clusterviz.run import Run
+
+# A cluster closer to the overall mean than this many standard deviations is unremarkable there.
+NOTABLE = 0.3
+# Of a very wide table, only the columns that part the clusters most are described.
+MOST_MEASURES = 200
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One readable fact about a row: a value, or whether it has a level, a term or an item."""
+
+    kind: str  # "number", "date", "place", "level", "term" or "item"
+    column: str
+    level: str = ""
+
+    @property
+    def is_share(self) -> bool:
+        return self.kind in ("level", "term", "item")
+
+    @property
+    def label(self) -> str:
+        column = " ".join(self.column.split())
+        return {"level": f"{column} = {self.level}", "term": f"“{self.level}”"}.get(self.kind, column)
+
+    def values(self, frame: pd.DataFrame) -> np.ndarray:
+        if self.kind == "level":
+            codes, levels = levels_of(frame[self.column])
+            return np.array([level == self.level for level in levels])[codes].astype(float)
+        if self.kind == "term":
+            pattern = rf"(?:^|[^\pL]){re.escape(self.level)}(?:$|[^\pL])"
+            texts = frame[self.column].astype("string[pyarrow]")
+            return texts.str.contains(pattern, case=False, na=False).to_numpy(float)
+        values = as_numbers(frame, [self.column])[:, 0]
+        return (values > 0).astype(float) if self.kind == "item" else values
+
+    def show(self, value: float) -> str:
+        if np.isnan(value):
+            return "missing"
+        if self.kind == "date":
+            return str(as_dates(np.array([value]))[0].date())
+        return f"{value:.0%}" if self.is_share else number(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Clusters (rows) by measures (columns)."""
+
+    measures: tuple[Measure, ...]
+    means: np.ndarray
+    overall: np.ndarray  # the mean of all clustered rows, noise included
+    z: np.ndarray  # how far each mean lies from the overall one, in standard deviations
+
+    def notable(self, cluster: int) -> list[int]:
+        """The measures that set a cluster apart, strongest first, one per category. Absence is no trait."""
+        z = self.z[cluster]
+        strength = np.where(
+            [measure.is_share for measure in self.measures], z * self.means[cluster] ** 0.5, abs(z)
+        )
+        found: dict[object, int] = {}
+        for i in np.argsort(-strength, kind="stable"):
+            measure = self.measures[i]
+            if strength[i] >= NOTABLE or (measure.kind == "item" and strength[i] >= NOTABLE / 3):
+                found.setdefault(measure.column if measure.kind == "level" else measure, int(i))
+        return list(found.values())
+
+    def sentence(self, cluster: int, i: int) -> str:
+        measure = self.measures[i]
+        inside, overall = measure.show(self.means[cluster, i]), measure.show(self.overall[i])
+        return f"{measure.label}: {inside} against {overall} overall"
+
+    def take(self, chosen: np.ndarray) -> "Contrast":
+        measures = tuple(self.measures[i] for i in chosen)
+        return Contrast(measures, self.means[:, chosen], self.overall[chosen], self.z[:, chosen])
+
+    def strongest(self, most: int) -> "Contrast":
+        """The measures that say most, each cluster's best included, in their original order."""
+        ranks = (
+            np.abs(self.z).argsort(axis=1)[:, ::-1].argsort(axis=1).min(axis=0, initial=len(self.measures))
+        )
+        return self.take(np.sort(np.lexsort((-np.abs(self.z).max(axis=0, initial=0), ranks))[:most]))
+
+
+def contrast(run: Run) -> Contrast:
+    frame = (
+        run.table.frame
+        if len(run.features.rows) == len(run.labels)
+        else run.table.frame.iloc[run.features.rows]
+    )
+    parts = [_contrast(run, frame, encoder, span) for encoder, span in run.features.preparation.spans()]
+    return Contrast(
+        tuple(measure for part in parts for measure in part.measures),
+        np.hstack([part.means for part in parts]),
+        np.hstack([part.overall for part in parts]),
+        np.nan_to_num(np.hstack([part.z for part in parts])),
+    ).strongest(MOST_MEASURES)
+
+
+def _contrast(run: Run, frame: pd.DataFrame, encoder: Encoder, span: slice) -> Contrast:
+    labels, column = run.fit.labels, encoder.columns[0]
+    if isinstance(encoder, Categories):
+        counts, levels = level_counts(frame[column], labels + 1, run.k + 1)
+        measures = tuple(Measure("level", column, level) for level in levels)
+        return _of_shares(measures, counts[1:] / run.sizes[:, None], counts.sum(axis=0) / len(labels))
+    if isinstance(encoder, Topics):
+        if encoder.terms:
+            terms = leading_terms(encoder, run.features.matrix[:, span], labels, run.k)
+            distinct = dict.fromkeys(term for some in zip(*terms, strict=True) for term in some)
+            measures = tuple(Measure("term", column, term) for term in distinct)[:MOST_MEASURES]
+            held = np.array([measure.values(frame) for measure in measures]).reshape(-1, len(frame)).T
+        else:
+            measures, held = (
+                tuple(Measure("item", c) for c in encoder.columns),
+                encoder.counts(frame).toarray(),
+            )
+        return _of_shares(measures, group_means(held, labels, run.k), held.mean(axis=0))
+    return _of_values(run, frame, encoder, span)
+
+
+def _of_shares(measures: tuple[Measure, ...], shares: np.ndarray, overall: np.ndarray) -> Contrast:
+    return Contrast(
+        measures, shares, overall, (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 0.01))
+    )
+
+
+def _of_values(run: Run, frame: pd.DataFrame, encoder: Numbers | Places, span: slice) -> Contrast:
+    values, dtypes = pd.DataFrame(as_numbers(frame, encoder.columns), copy=False), frame.dtypes.to_dict()
+    means, overall = group_means(values.to_numpy(), run.fit.labels, run.k), values.mean().to_numpy()
+    glance = slice(None, None, max(1, len(frame) // GLANCE))
+    if isinstance(encoder, Places):
+        measures = tuple(Measure("place", column) for column in encoder.columns)
+        means = run.centers[list(encoder.columns)].to_numpy()
+        offsets, spread = means - overall, values.iloc[glance].std().to_numpy()
+    else:
+        measures = tuple(Measure("date" if dtypes[c].kind == "M" else "number", c) for c in encoder.columns)
+        features = run.features.matrix[glance, span]
+        offsets, spread = run.means[:, span] - features.mean(axis=0), features.std(axis=0)
+        # With a tamed tail, a cluster can be high as clustered yet below the plain mean: that is no trait.
+        offsets = np.where(np.sign(offsets) == np.sign(means - overall), offsets, 0)
+    return Contrast(measures, means, overall, offsets / np.where(spread > 0, spread, np.inf))
