@@ -70,6 +70,11 @@ class Recipe:
             kept |= {name: None for name, _ in self.settings if not (name == "k" and keeps_k)}
         return Recipe.of(**kept | decisions)
 
+    def with_setting(self, name: str, value: Any) -> "Recipe":
+        """Like `change`, but since a tree is cut by k or by height, setting one clears the other."""
+        rival = {"k": "height", "height": "k"}.get(name)
+        return self.change(**({rival: None} if rival and value is not None else {}), **{name: value})
+
     def using(self, algorithm: str, settings: params.Settings) -> "Recipe":
         """The same data and preparation, with another method."""
         return replace(self, settings=(), names=()).change(algorithm=algorithm, **settings)
@@ -127,7 +132,7 @@ class Recipe:
         try:
             return cls.of(**{n: json.loads(text) if n in _STRUCTURED else text for n, text in query.items()})
         except (json.JSONDecodeError, RecursionError):
-            raise InputError("Part of the link is cut off. Ask for the whole link.") from None
+            raise InputError("Part of it is cut off.") from None
 
 
 def parse_stored(text: str | bytes, kind: str, newest: int) -> dict[str, Any]:

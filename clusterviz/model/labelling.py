@@ -186,3 +186,7 @@ def label_columns(table: Table, labels: np.ndarray, names: Mapping[int, str]) ->
         spelled = [names.get(c, f"Cluster {c}") for c in range(labels.max(initial=-1) + 1)] + ["No cluster"]
         columns[tables.free_name("cluster_name", list(table.roles))] = np.array(spelled, object)[labels]
     return columns
+
+
+def label_file(model: PathLike | BinaryIO, data: Any, **reading: Any) -> Labelled:
+    return load_model(model).label(data, **reading)

@@ -1,0 +1,242 @@
+"""Rows as points, coloured by cluster."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from clusterviz.analysis.views import Axis, View, centers_in, drawn_lines
+from clusterviz.figures import style
+from clusterviz.prepare.categories import cell_text
+from clusterviz.prepare.columns import name_column, with_role
+from clusterviz.prepare.features import Features
+from clusterviz.run import Run
+from clusterviz.tables import Table
+
+SVG_POINTS = 1_500  # browsers allow few WebGL charts on a page, so small ones do without
+MOST_IN_LEGEND = 12
+MOST_CENTERS = 60
+MS_PER_DAY = 86_400_000
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """The rows that are drawn."""
+
+    view: View
+    lines: np.ndarray
+    rows: np.ndarray | None = None  # their positions in the table, if hover may tell
+    titles: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, table: Table, features: Features, view: View, lines: np.ndarray) -> "Dots":
+        rows = features.rows[lines]
+        column = name_column(table)
+        texts = [c for c in with_role(table, "text") if c in features.columns]
+        if (column := texts[0] if texts else column) is None:
+            return cls(view, lines, rows)
+        titles = [style.text(cell_text(cell), 70) for cell in table.frame[column].iloc[rows].tolist()]
+        return cls(view, lines, rows, np.array(titles, object))
+
+    def take(self, chosen: np.ndarray) -> "Dots":
+        rows, titles = (None if part is None else part[chosen] for part in (self.rows, self.titles))
+        return Dots(self.view, self.lines[chosen], rows, titles)
+
+    @property
+    def note(self) -> str:
+        """Says so if some rows are not drawn."""
+        n = len(self.view.points)
+        if len(self.lines) == n or self.view.kind == "tsne":
+            return ""
+        if len(self.lines) == np.count_nonzero(~np.isnan(self.view.points).any(axis=1)):
+            return f"{n - len(self.lines):,} rows have no value on these axes and are not drawn."
+        return f"Drawn: a sample of {len(self.lines):,} of {n:,} rows that keeps small clusters and outermost rows."
+
+
+def run_scatter(run: Run, dots: Dots, names: Sequence[str], *, height: int = 520) -> go.Figure:
+    """A run's clusters with their centres. A row that a soft method is unsure of is fainter."""
+    sureness = None if run.fit.memberships is None else run.fit.memberships[dots.lines].max(axis=1)
+    traces = cluster_traces(dots, run.fit.labels, names, sureness=sureness)
+    if 0 < run.k <= MOST_CENTERS and dots.view.kind != "tsne":
+        traces.append(center_trace(dots.view, centers_in(dots.view, run), names))
+    return scatter(dots, traces, height)
+
+
+def anonymous_dots(run: Run, view: View, most: int) -> Dots:
+    """Points that do not say which rows they are."""
+    return Dots(view, np.random.default_rng(0).permutation(drawn_lines(view, run.fit.labels, most)))
+
+
+def scatter(dots: Dots, traces: list[Any], height: int) -> go.Figure:
+    view = dots.view
+    axes = dict(zip(("xaxis", "yaxis", "zaxis"), axis_layouts(dots), strict=False))
+    if len(view.axes) == 3:
+        return style.framed(traces, height, scene={**axes, "aspectmode": "cube"})
+    if view.kind == "map":
+        axes["yaxis"] |= {"scaleanchor": "x", "scaleratio": _map_stretch(dots)}
+    return style.framed([*backdrop(view), *traces], height, **axes)
+
+
+def cluster_traces(
+    dots: Dots,
+    labels: np.ndarray,
+    names: Sequence[str] = (),
+    *,
+    sureness: np.ndarray | None = None,
+    colors: np.ndarray | None = None,
+    webgl: bool = False,
+) -> list[Any]:
+    """A trace per cluster, noise first so that it lies beneath. `colors` lends a cluster another's colour."""
+    labels = labels[dots.lines]
+    k, looks = int(labels.max(initial=-1)) + 1, len(style.COLORS) * len(style.SYMBOLS)
+    traces = []
+    # Past the number of different looks, clusters that look alike share a trace.
+    for group in np.unique(groups := np.where(labels < 0, -1, labels % looks)):
+        chosen, look = groups == group, group if colors is None or group < 0 else colors[group]
+        marker = {
+            "color": style.color(look),
+            "symbol": style.symbol(look),
+            **_size_and_opacity(dots, group < 0),
+        }
+        if sureness is not None and len(dots.view.axes) == 2:
+            marker["opacity"] = (marker["opacity"] * np.maximum(sureness[chosen] ** 3, 0.12)).astype(
+                np.float32
+            )
+        name = style.cluster_label(group, names) if k <= looks or group < 0 else "Cluster %{customdata[1]}"
+        trace = point_trace(dots, chosen, name, marker, labels, webgl)
+        traces.append(
+            trace
+            | {
+                "showlegend": bool(k <= MOST_IN_LEGEND or group < 0),
+                "legendrank": 2_000 if group < 0 else 1_000,
+            }
+        )
+    return traces
+
+
+def point_trace(
+    dots: Dots, chosen: np.ndarray, name: str, marker: dict[str, Any], labels: np.ndarray, webgl: bool = False
+) -> dict[str, Any]:
+    """The `chosen` dots, with hover that names each row. `name` is already escaped."""
+    view = dots.view
+    trace = {"type": _trace_type(dots, webgl), "mode": "markers", "name": name, "marker": marker}
+    trace |= coordinates(view, view.points[dots.lines[chosen]])
+    rows = np.zeros(len(labels), int) if dots.rows is None else dots.rows + 1
+    trace["customdata"] = np.column_stack([rows[chosen], labels[chosen]]).astype(np.int32)
+    hover = [] if dots.rows is None else ["Row %{customdata[0]}"]
+    if dots.titles is not None:
+        trace["text"], hover = dots.titles[chosen], ["<b>%{text}</b>", *hover]
+    hover += [
+        f"{style.text(axis.title)}: %{{{letter}{'' if axis.is_date else ':,.6~r'}}}"
+        for letter, axis in zip("xyz", view.axes, strict=False)
+        if axis.column and not axis.levels
+    ]
+    return trace | {"hovertemplate": "<br>".join([*hover, name]) + "<extra></extra>"}
+
+
+def center_trace(view: View, centers: np.ndarray, names: Sequence[str] = ()) -> dict[str, Any]:
+    clusters, flat = range(len(centers)), len(view.axes) == 2
+    marker = {
+        "size": 19 if flat else 9,
+        "color": "#ffffff",
+        "line": {"width": 2.5, "color": [style.color(c) for c in clusters]},
+    }
+    return coordinates(view, centers) | {
+        "type": "scattergl" if flat and len(view.points) > SVG_POINTS else "scatter" if flat else "scatter3d",
+        "mode": "markers+text",
+        "name": "Centres",
+        "marker": marker,
+        "text": [str(cluster) for cluster in clusters],
+        "textfont": {"color": "#1c2128" if flat else style.INK, "size": 11},
+        "hovertext": [f"Centre of {style.cluster_label(cluster, names)}" for cluster in clusters],
+        "hoverinfo": "text",
+        "showlegend": False,
+    }
+
+
+def coordinates(view: View, points: np.ndarray) -> dict[str, np.ndarray]:
+    """x, y and z as typed arrays: float32 halves the page, unless it would blur values with a large offset."""
+    letters = {}
+    for letter, axis, values in zip("xyz", view.axes, points.T, strict=False):
+        values = values * MS_PER_DAY if axis.is_date else values
+        size = np.fmax.reduce(np.abs(values), initial=0)
+        coarse = len(values) and 1e-20 < size < min(
+            1e6, 1e3 * (np.fmax.reduce(values) - np.fmin.reduce(values))
+        )
+        letters[letter] = values.astype(np.float32 if coarse else np.float64)
+    return letters
+
+
+def axis_layouts(dots: Dots) -> list[dict[str, Any]]:
+    layouts = [_axis_layout(axis, 70 if len(dots.view.axes) == 2 else 24) for axis in dots.view.axes]
+    if dots.view.kind == "map" and len(dots.lines):
+        for layout, values in zip(layouts, dots.view.points[dots.lines].T, strict=True):
+            margin = max(0.06 * np.ptp(values), 0.005)
+            layout |= {"range": [values.min() - margin, values.max() + margin], "showgrid": False}
+        layouts[0]["labelalias"] = {str(x): str(x - 360).replace("-", "−") for x in range(181, 541)}
+    return layouts
+
+
+def _axis_layout(axis: Axis, room: int) -> dict[str, Any]:
+    layout: dict[str, Any] = {
+        "title": {"text": style.text(axis.title, room)},
+        "type": "date" if axis.is_date else "linear",
+    }
+    if 0 < len(axis.levels) <= 40:
+        layout |= style.ticks([style.text(level, 18) for level in axis.levels])
+    return layout
+
+
+def _trace_type(dots: Dots, webgl: bool) -> str:
+    if len(dots.view.axes) == 3:
+        return "scatter3d"
+    return "scattergl" if webgl or len(dots.view.points) > SVG_POINTS else "scatter"
+
+
+def _size_and_opacity(dots: Dots, is_noise: bool) -> dict[str, Any]:
+    size = np.interp(np.log10(max(len(dots.lines), 1)), [2, 3, 4.3], [9, 6.5, 3.5]) * (
+        0.55 if len(dots.view.axes) == 3 else 1
+    )
+    return {"size": round(size * (0.8 if is_noise else 1), 1), "opacity": 0.5 if is_noise else 0.8}
+
+
+def backdrop(view: View) -> list[dict[str, Any]]:
+    """For a map, coasts and borders as plain lines, since Plotly's own maps load them from another host."""
+    if view.kind != "map":
+        return []
+    outlines, west = _outlines(), np.fmin.reduce(view.points[:, 0], initial=180)
+    if np.fmax.reduce(view.points[:, 0], initial=west) > 180:
+        outlines = np.vstack([outlines, outlines + np.array([360, 0], np.float32)])
+    line = {"color": style.faded(style.INK, 0.6), "width": 0.7}
+    kind = "scattergl" if len(view.points) > SVG_POINTS else "scatter"
+    return [
+        {
+            "type": kind,
+            "mode": "lines",
+            "x": outlines[:, 0],
+            "y": outlines[:, 1],
+            "line": line,
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
+    ]
+
+
+def _map_stretch(dots: Dots) -> float:
+    """A degree of longitude shrinks away from the equator; a regional map allows for that."""
+    latitudes = dots.view.points[dots.lines, 1]
+    regional = len(latitudes) and np.ptp(latitudes) < 60
+    return float(1 / np.cos(np.radians(min(abs(latitudes.mean()), 75)))) if regional else 1.0
+
+
+@cache
+def _outlines() -> np.ndarray:
+    lines = json.loads(files("clusterviz.figures").joinpath("outlines.json").read_bytes())["lines"]
+    points = np.array([point for line in lines for point in (*line, (np.nan, np.nan))], np.float32)
+    wraps = np.flatnonzero(np.abs(np.diff(points[:, 0])) > 180)
+    return np.insert(points, wraps + 1, np.nan, axis=0)

@@ -1,0 +1,30 @@
+"""What workers need, loaded before they are needed.
+
+The fork server imports this module once, so every worker starts with it. `exercise` compiles the
+kernels on the first ever start, and loads them from the cache on later ones.
+"""
+
+import numba.core.registry
+import numpy as np
+import scipy.cluster.hierarchy  # noqa: F401
+
+from clusterviz import pipeline
+from clusterviz.algorithms import registry
+from clusterviz.analysis import comparison, verdict
+from clusterviz.recipe import Recipe
+from clusterviz.selection import auto  # noqa: F401
+
+for _key in registry.KEYS:
+    registry.get(_key)
+numba.core.registry.cpu_target.target_context.refresh()  # the slow half of loading a first kernel
+
+
+def exercise(*algorithms: str) -> None:
+    """Run these methods, and the verdict and scores on each, on a few generated rows."""
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(600, 3)) + 8 * rng.integers(2, size=(600, 1))
+    for algorithm in algorithms:
+        solution = pipeline.solve(points, Recipe.of(algorithm=algorithm))
+        verdict.judge(points, solution.fit.labels, solution.algorithm, solution.settings, 0)
+    if len(algorithms) > 1:
+        comparison.contest(points, Recipe.of(algorithm="kmeans", k=2), False)

@@ -1,0 +1,158 @@
+"""What pages ask for: the visitor's table, features and run, each computed once."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from clusterviz import pipeline, samples
+from clusterviz.analysis import views
+from clusterviz.analysis.naming import cluster_names
+from clusterviz.analysis.traits import Contrast, contrast
+from clusterviz.errors import InputError
+from clusterviz.jobs import Job
+from clusterviz.prepare.features import Features, prepare
+from clusterviz.recipe import Recipe
+from clusterviz.run import Run, Solution
+from clusterviz.tables import Table
+from clusterviz.ui.visit import Visit
+from clusterviz.ui.waiting import result_of
+
+T = TypeVar("T")
+
+# Plain k-means on rows × columns × k up to this takes milliseconds, less than handing it to a worker.
+INSTANT_WORK = 300_000
+MOST_NAMED = 200
+RUNS_KEPT = 4
+
+
+@dataclass(frozen=True)
+class Results:
+    """The results of one recipe, as it stood when the redraw began."""
+
+    visit: Visit
+    recipe: Recipe
+
+    @classmethod
+    def of(cls, visit: Visit) -> "Results":
+        return cls(visit, visit.recipe)
+
+    @property
+    def data_key(self) -> Hashable:
+        return self.visit.source, self.recipe.reading, self.recipe.per
+
+    @property
+    def features_key(self) -> Hashable:
+        return self.data_key, self.recipe.plan
+
+    @property
+    def run_key(self) -> Hashable:
+        return self.visit.source, replace(self.recipe, names=())
+
+    def recall(self, slot: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
+        return self.visit.memory.recall(slot, key, compute, keep)
+
+    def work(
+        self,
+        slot: str,
+        key: Hashable,
+        function: Callable[..., Any],
+        *arguments: Any,
+        keep: int = 2,
+        background: bool = False,
+    ) -> Job:
+        """`function(the feature matrix, *arguments)` in a worker process."""
+        matrix = self.features.matrix
+        return self.visit.memory.job(
+            slot,
+            (self.features_key, key),
+            lambda: Job(function, matrix, *arguments, background=background),
+            keep,
+        )
+
+    @cached_property
+    def file(self) -> Table:
+        """The table as read, before any summing up."""
+        if (source := self.visit.source) is None:
+            raise InputError(
+                f"This link was made on the file {self.visit.awaited}. Upload it in the sidebar to see the result."
+            )
+        as_read = replace(self.recipe, per=None)
+        return self.recall(
+            "file",
+            (source, as_read.reading),
+            lambda: pipeline.load(samples.named_file(source.content(), source.name), as_read),
+        )
+
+    @cached_property
+    def table(self) -> Table:
+        file = self.file
+        return self.recall("table", self.data_key, lambda: pipeline.load(file, self.recipe))
+
+    @cached_property
+    def features(self) -> Features:
+        table = self.table
+        return self.recall("features", self.features_key, lambda: prepare(table, self.recipe.plan), keep=2)
+
+    def solve(self, slot: str, recipe: Recipe, doing: str) -> Run:
+        """`recipe`, which has this preparation, fitted."""
+        with st.spinner("Preparing the columns…"):
+            features, recipe = self.features, replace(recipe, names=())
+        key, in_km, settings = (self.features_key, recipe), features.preparation.in_km, dict(recipe.settings)
+        solution: Solution
+        if (
+            recipe.algorithm == "kmeans"
+            and set(settings) == {"k"}
+            and features.matrix.size * settings["k"] <= INSTANT_WORK
+        ):
+            solution = self.recall(
+                f"{slot} solution", key, lambda: pipeline.solve(features.matrix, recipe, in_km), RUNS_KEPT
+            )
+            st.empty()  # in the place of the progress bar, so that what follows is not drawn anew
+        else:
+            solution = result_of(
+                self.work(slot, recipe, pipeline.solve, recipe, in_km, keep=RUNS_KEPT), doing
+            )
+        return self.recall(f"{slot} run", key, lambda: Run(self.table, features, solution, recipe), keep=2)
+
+    @cached_property
+    def run(self) -> Run:
+        run = self.solve("fit", self.recipe, "Finding clusters")
+        if not self.recipe.names:
+            return run
+        return self.recall(
+            "named run", (self.run_key, self.recipe.names), lambda: replace(run, asked=self.recipe)
+        )
+
+    @cached_property
+    def contrast(self) -> Contrast | None:
+        run = self.run
+        return (
+            self.recall("contrast", self.run_key, lambda: contrast(run), keep=2)
+            if 0 < run.k <= MOST_NAMED
+            else None
+        )
+
+    @cached_property
+    def names(self) -> list[str]:
+        run, differences = self.run, self.contrast
+        if differences is None:
+            return [run.names.get(cluster, f"Cluster {cluster}") for cluster in range(run.k)]
+        return self.recall(
+            "names", (self.run_key, self.recipe.names), lambda: cluster_names(run, differences)
+        )
+
+    def verdict(self) -> Job:
+        """Started on first asking, and run so as not to hold up any chart."""
+        from clusterviz.analysis.verdict import judge
+
+        run = self.run
+        arguments = run.fit.labels, run.algorithm, run.settings, self.recipe.seed
+        return self.work("verdict", self.run_key, judge, *arguments, keep=RUNS_KEPT, background=True)
+
+    @property
+    def default_view(self) -> views.View:
+        table, features = self.table, self.features
+        return self.recall("default view", self.features_key, lambda: views.default_view(table, features))

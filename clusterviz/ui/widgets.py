@@ -1,0 +1,144 @@
+"""Widgets that show a value held by the visit, and hand changes back to it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from clusterviz.errors import InputError
+from clusterviz.params import Param
+from clusterviz.tables import Table, free_name
+from clusterviz.ui import text
+from clusterviz.ui.visit import Visit
+
+AUTOMATIC = "Automatic"
+MOST_ROWS, MOST_COLUMNS = 500, 60  # of a table on a page
+_UNSET = object()
+_CHART = {
+    "displaylogo": False,
+    "modeBarButtonsToRemove": ["sendChartToCloud", "zoomIn2d", "zoomOut2d", "autoScale2d"],
+}
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    on_pick: Callable[[Any], None],
+    **options: Any,
+) -> Any:
+    # Setting an unchanged value would overwrite what the visitor is typing.
+    if st.session_state.get(key, _UNSET) != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: on_pick(st.session_state[key]), **options)
+    return value
+
+
+def setting(param: Param, key: str, value: Any, on_pick: Callable[[Any], None]) -> Any:
+    """The widget for a declared setting. One with no default can be left empty, to be chosen from the data."""
+    value = param.default if value is None else value
+    show = partial(bound, label=param.label, key=key, on_pick=on_pick, help=param.help)
+    if param.kind is bool:
+        show(st.toggle, value=bool(value))
+    elif param.choices:
+        choices = [*[AUTOMATIC] * (param.default is None), *param.choices]
+        show(
+            st.selectbox,
+            value=value or AUTOMATIC,
+            options=choices,
+            on_pick=lambda c: on_pick(None if c == AUTOMATIC else c),
+        )
+    else:
+        high = min(param.high, param.limit.value if param.limit else math.inf)
+        bounds = {
+            name: param.kind(end)
+            for name, end in (("min_value", param.low), ("max_value", high))
+            if math.isfinite(end)
+        }
+        steps = {"step": 1} if param.kind is int else {"step": 0.05, "format": "%g"}
+        options = {"placeholder": AUTOMATIC, **bounds, **steps}
+        bound(
+            partial(st.number_input, value=None), param.label, key, value, on_pick, help=param.help, **options
+        )
+    return value
+
+
+def view_setting(visit: Visit, name: str, param: Param, default: Any = None) -> Any:
+    """A setting of a page, which the address keeps."""
+    value = default
+    with suppress(KeyError, InputError):
+        value = param.check(visit.view[name])
+    return setting(param, f"view.{name}", value, partial(set_view, visit, name))
+
+
+def view_choice(
+    visit: Visit, name: str, label: str, choices: Sequence[str] | Mapping[str, str], default: str | None = None,
+    *, widget: Callable[..., Any] = st.selectbox, **options: Any,
+) -> str:  # fmt: skip
+    """One of `choices`, which the address keeps. Only a select box shows a user's text as it is."""
+    value = visit.view[name] if visit.view.get(name) in choices else default or next(iter(choices))
+    if isinstance(choices, Mapping):
+        options["format_func"] = choices.__getitem__
+    return bound(
+        widget, label, f"view.{name}", value, partial(set_view, visit, name), options=list(choices), **options
+    )
+
+
+def view_buttons(
+    visit: Visit,
+    name: str,
+    label: str,
+    choices: Mapping[str, str],
+    default: str | None = None,
+    **options: Any,
+) -> str:
+    return view_choice(
+        visit, name, label, choices, default, widget=st.segmented_control, required=True, **options
+    )
+
+
+def view_switch(visit: Visit, name: str, label: str, default: bool = False, help: str = "") -> bool:
+    return view_setting(visit, name, Param(name, bool, label, help, default))
+
+
+def set_view(visit: Visit, name: str, value: Any) -> None:
+    if value is None:
+        visit.view.pop(name, None)
+    else:
+        visit.view[name] = str(value)
+
+
+def chart(figure: go.Figure, **options: Any) -> Any:
+    return st.plotly_chart(figure, config=_CHART, **options)
+
+
+def download(
+    label: str, content: Callable[[], bytes | str], source: str, ending: str, **options: Any
+) -> None:
+    """A download made when clicked, and named after its `source` file."""
+    stem = "".join(c if c.isalnum() or c in "-_" else "_" for c in source.rsplit(".", 1)[0]).strip("_-")[:80]
+    st.download_button(label, content, f"{stem or 'data'}{ending}", on_click="ignore", **options)
+
+
+def rows(table: Table, positions: np.ndarray, leading: Mapping[str, Any] | None = None) -> None:
+    """Some rows of a table, numbered from 1 as hover numbers them, after the `leading` columns."""
+    frame = table.frame.iloc[positions[:MOST_ROWS], :MOST_COLUMNS]
+    added = {"Row": positions + 1, **(leading or {})}
+    front = {
+        free_name(name, list(frame.columns)): np.asarray(values)[:MOST_ROWS] for name, values in added.items()
+    }
+    st.dataframe(
+        pd.concat([pd.DataFrame(front, index=frame.index), frame], axis=1), hide_index=True, placeholder=""
+    )
+    text.caption(
+        f"Showing the first {MOST_ROWS} of {len(positions):,} rows." * (len(positions) > MOST_ROWS),
+        f"Showing the first {MOST_COLUMNS} of {len(table.roles):,} columns."
+        * (len(table.roles) > MOST_COLUMNS),
+    )

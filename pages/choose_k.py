@@ -1,0 +1,162 @@
+"""How many clusters?"""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from clusterviz import params, pipeline
+from clusterviz.analysis import diagnostics
+from clusterviz.figures import selection as figures
+from clusterviz.jobs import Job
+from clusterviz.params import Param
+from clusterviz.recipe import settings_of
+from clusterviz.selection.sweep import Sweep
+from clusterviz.ui import shell, sidebar, text, widgets
+from clusterviz.ui.results import Results
+from clusterviz.ui.visit import Visit
+from clusterviz.ui.waiting import result_of
+
+LAST_K = Param("last_k", int, "Try k from 1 to", "The sweep fits every k up to this one.", 10, 2, 60)
+CRITERIA = {
+    "silhouette": "Silhouette (higher is better)",
+    "calinski_harabasz": "Calinski–Harabasz (higher)",
+    "davies_bouldin": "Davies–Bouldin (lower)",
+}
+
+
+def main(results: Results) -> None:
+    recipe = results.recipe
+    if recipe.algorithm in ("dbscan", "optics"):
+        (radius if recipe.algorithm == "dbscan" else reachability)(results)
+    if params.K not in settings_of(recipe.algorithm) or recipe.algorithm == "auto":
+        recipe = recipe.using("kmeans", {})
+    recipe = recipe.change(k=None, height=None, names=None)
+    title, control = st.columns([4, 1], vertical_alignment="center")
+    with control:
+        ks = range(1, widgets.view_setting(results.visit, "last_k", LAST_K) + 1)
+    sweep = result_of(results.work("sweep", (recipe, ks), pipeline.sweep_k, ks, recipe), "Trying each k")
+    with title:
+        method = sidebar.algorithm_titles()[recipe.algorithm]
+        text.heading(f"Recommended: k = {sweep.best}", sweep.reason, f"Method: {method}.")
+    choose(results, sweep)
+    slow = charts(results.visit, sweep)
+    left, right = st.columns(2, gap="medium")
+    with right:
+        st.subheader("How clusters split as k grows")
+        widgets.chart(figures.flow(sweep.labels, dict(results.recipe.settings).get("k", sweep.best)))
+    with left:
+        silhouettes(results)
+    text.caption(*sweep.notes)
+    with slow[0]:
+        job = results.visit.memory.job(
+            "gap and bic", (results.features_key, recipe, ks), lambda: Job(diagnostics.gap_and_bic, sweep)
+        )
+        gap, bic = result_of(job, "Computing the gap statistic and BIC")
+        criterion(results.visit, gap.scores, "Gap statistic (higher)", gap.pick, errors=gap.errors)
+    with slow[1]:
+        st.empty()
+        criterion(results.visit, bic.scores, "BIC of a mixture (lower)", bic.pick)
+
+
+def choose(results: Results, sweep: Sweep) -> None:
+    ks, current = sweep.scores.index.to_list(), dict(results.recipe.settings).get("k")
+    label = "Use a k: click it here or in any chart. Stars mark each score's pick."
+    widgets.bound(
+        st.segmented_control,
+        label,
+        "use k",
+        current if current in ks else None,
+        partial(use, results.visit),
+        options=ks,
+    )
+
+
+def use(visit: Visit, k: int | None) -> None:
+    takes_k = params.K in settings_of(visit.recipe.algorithm)
+    visit.change(k=k, height=None, algorithm=visit.recipe.algorithm if takes_k else "kmeans")
+
+
+def charts(visit: Visit, sweep: Sweep) -> list:
+    """The quick criteria. Returns the places for the two slow ones."""
+    cells = [*st.columns(3), *st.columns(3)]
+    with cells[0]:
+        criterion(visit, sweep.scores["wcss"], "Elbow plot (WCSS)", sweep.picks.get("elbow"))
+    for cell, (name, title) in zip(cells[1:], CRITERIA.items(), strict=False):
+        with cell:
+            criterion(visit, sweep.scores[name], title, sweep.picks.get(name))
+    return cells[4:]
+
+
+def criterion(
+    visit: Visit, scores: pd.Series, title: str, pick: int | None, errors: pd.Series | None = None
+) -> None:
+    def clicked() -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            use(visit, int(point["x"]))
+
+    key = f"{title} {hash(visit.recipe)}"
+    st.markdown(f"**{title}**" + f": {pick}" * (pick is not None))
+    figure = figures.criterion(
+        scores, title.split(" (")[0].replace("Elbow plot", "WCSS"), pick, errors=errors
+    )
+    widgets.chart(figure, key=key, on_select=clicked, selection_mode="points")
+
+
+def silhouettes(results: Results) -> None:
+    st.subheader("Silhouettes of the present clusters")
+    run = results.run
+    if run.k < 2:
+        st.info("A silhouette needs at least two clusters. Choose a larger k.")
+        return
+    job = results.work(
+        "silhouettes",
+        results.run_key,
+        diagnostics.silhouettes,
+        run.fit.labels,
+        run.settings,
+        results.recipe.seed,
+    )
+    widths = result_of(job, "Measuring silhouettes")
+    widgets.chart(figures.silhouette_plot(widths, run.fit.labels))
+    text.caption(
+        f"Near 1, a row sits well in its cluster; below 0, it is closer to another. {run.title} covers "
+        f"{run.sizes.sum() / len(run.labels):.0%} of the rows.",
+        f"Measured on a sample of {len(widths.rows):,} rows." * widths.sampled,
+    )
+
+
+def radius(results: Results) -> None:
+    run = results.run
+    job = results.work(
+        "k-distances", results.run_key, diagnostics.radius_curve, run.settings, results.recipe.seed
+    )
+    curve = result_of(job, "Measuring distances to neighbours")
+    sampled = f"Measured on a sample of {len(curve.distances):,} rows." * (
+        len(curve.distances) < len(run.fit.labels)
+    )
+    text.heading(
+        f"Suggested radius: eps = {curve.suggested:.4g}",
+        "Rows below the line are dense enough to start a cluster.",
+        sampled,
+    )
+    marks = {"suggested": curve.suggested} | (
+        {"in use": run.settings["eps"]} if "eps" in dict(results.recipe.settings) else {}
+    )
+    widgets.chart(figures.k_distance(curve.distances, run.settings["min_samples"], marks))
+    st.button("Use the suggested eps", on_click=partial(results.visit.change, eps=curve.suggested))
+    st.divider()
+
+
+def reachability(results: Results) -> None:
+    fit = results.run.fit
+    if fit.reachability is not None and fit.ordering is not None:
+        sampled = f"Drawn from a sample of {len(fit.ordering):,} rows." * (fit.sample is not None)
+        text.heading("Reachability", "Each valley is a cluster; the deeper, the denser.", sampled)
+        labels = fit.labels if fit.sample is None else fit.labels[fit.sample]
+        widgets.chart(figures.reachability(fit.reachability[fit.ordering], labels[fit.ordering]))
+        st.divider()
+
+
+if __name__ == "__main__":
+    shell.page(main)

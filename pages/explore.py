@@ -1,0 +1,149 @@
+"""What groups are in my data?"""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from clusterviz import cards
+from clusterviz.algorithms import registry
+from clusterviz.analysis import views
+from clusterviz.errors import InputError
+from clusterviz.figures.scatter import run_scatter
+from clusterviz.phrases import count
+from clusterviz.ui import shell, text, viewing, widgets
+from clusterviz.ui.results import Results
+
+LIST_HEIGHT, ROOMY_CLUSTERS = 450, 6
+
+
+def main(results: Results) -> None:
+    run = results.run
+    title, button = st.columns([4, 1], vertical_alignment="center")
+    with title:
+        text.heading(cards.headline(run), cards.byline(run))
+    with button:
+        export = partial(run.export, "csv")
+        widgets.download(
+            "Download CSV", export, run.table.name, "_clusters.csv", type="primary", width="stretch"
+        )
+    picture, summary = st.columns([2.2, 1], gap="medium")
+    with picture:
+        view, selection = scatter(results)
+    with summary:
+        verdict = st.empty()
+        sizes = st.container(
+            height=LIST_HEIGHT if run.k > ROOMY_CLUSTERS else "content", border=False
+        ).empty()
+    verdict.html(cards.verdict_card(None, "Checking…"))
+    sizes.html(cards.cluster_list(run, results.names, results.contrast))
+    with st.container():
+        selected(results, view, selection)
+        alternatives(results)
+    details(results, view)
+    judge(results, verdict, sizes)
+
+
+def scatter(results: Results) -> tuple[views.View, object]:
+    run, view = results.run, viewing.choose_view(results, depth=True)
+    dots = viewing.dots(results, view, run.fit.labels)
+    figure = run_scatter(run, dots, results.names, height=490).update_layout(
+        showlegend=run.k <= ROOMY_CLUSTERS
+    )
+    flat = len(view.axes) == 2
+    # A selection belongs to one picture, so each gets its own key.
+    key = f"scatter {hash((results.features_key, view.axes))}"
+    state = widgets.chart(
+        figure.update_layout(dragmode="lasso" if flat else "turntable"),
+        key=key,
+        on_select="rerun" if flat else "ignore",
+    )
+    soft = "Fainter points are less sure of their cluster." * (flat and run.fit.memberships is not None)
+    text.caption(view.note, dots.note, soft, "Draw around points to list their rows." * flat)
+    return view, state["selection"] if flat else None
+
+
+def selected(results: Results, view: views.View, selection: object) -> None:
+    if selection and len(rows := viewing.selected_rows(results, view, selection)):
+        st.subheader(f"{count(len(rows), 'row')} selected")
+        widgets.rows(results.table, rows, {"Cluster": results.run.labels[rows]})
+
+
+def details(results: Results, view: views.View) -> None:
+    from clusterviz.ui import sharing
+
+    sections = {
+        "Centres": partial(centers, view=view),
+        "How it was made": method,
+        "Share": sharing.downloads,
+        "Code": sharing.code,
+        "Label new rows": sharing.new_rows,
+    }
+    for tab, draw in zip(
+        st.tabs(list(sections), key="details", on_change="rerun"), sections.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                draw(results)
+
+
+def centers(results: Results, view: views.View) -> None:
+    run = results.run
+    table = run.centers.iloc[:, : widgets.MOST_COLUMNS].map(cards.cell)
+    st.dataframe(
+        table.set_axis([f"{c} · {name}" for c, name in enumerate(results.names)]).rename_axis("Cluster ")
+    )
+    hidden = len(run.columns) - len(table.columns)
+    text.caption(
+        "Each cluster's centre, in the table's own units.",
+        f"{hidden:,} more columns are not shown." * (hidden > 0),
+    )
+    if view.kind == "pca":
+        with st.expander("What the axes are made of (PCA loadings)"):
+            st.dataframe(views.loadings(view, run.features).round(2))
+
+
+def method(results: Results) -> None:
+    run, algorithm = results.run, registry.get(results.run.algorithm)
+    steps, about = st.columns([3, 2], gap="large")
+    steps.html(cards.bullets([*run.table.notes, *run.notes]))
+    about.markdown(
+        f"**{algorithm.title}.** {algorithm.how}\n\n**Good at:** {algorithm.good_at}\n\n**Fails at:** {algorithm.fails_at}"
+    )
+
+
+def alternatives(results: Results) -> None:
+    """Why `auto` chose as it did, with its choice and the runners-up one click away."""
+    run, visit = results.run, results.visit
+    if run.choice is None:
+        return
+    text.caption(run.choice.reason)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        own = results.recipe.using(run.algorithm, run.settings)
+        st.button(
+            "Edit this choice", on_click=visit.adopt, args=(own,), help="Put its settings in the sidebar."
+        )
+        for i, other in enumerate(run.choice.runners_up):
+            label = f"Try {registry.get(other.algorithm).title}, {count(other.k, 'cluster')}"
+            recipe = results.recipe.using(other.algorithm, other.settings)
+            st.button(
+                label, key=f"runner-up {i}", on_click=visit.adopt, args=(recipe,), help=text.plain(other.why)
+            )
+
+
+def judge(results: Results, verdict: DeltaGenerator, sizes: DeltaGenerator) -> None:
+    """Last, so that the chart never waits for it."""
+    job = results.verdict()
+    while not job.wait(0.25):
+        verdict.html(cards.verdict_card(None, "Checking…"))
+    try:
+        found = job.result()
+    except InputError as error:
+        verdict.html(cards.verdict_card(None, str(error)))
+    else:
+        verdict.html(cards.verdict_card(found))
+        sizes.html(cards.cluster_list(results.run, results.names, results.contrast, found.stability))
+
+
+if __name__ == "__main__":
+    shell.page(main)
