@@ -32,8 +32,8 @@ def trim(cells: Cells, foot: bool = True) -> Cells:
     cells = _without_empty_columns(cells)
     blank = _rows_equal_to(cells.columns, [""] * len(cells.columns))
     keep, notes = ~blank, list(cells.notes)
-    if cells.found.header_row != -1 and len(cells.columns) > 1:
-        repeats = _rows_equal_to(cells.columns, cells.header) & keep
+    if len(cells.columns) > 1:
+        repeats = _header_repeats(cells) & keep
         keep &= ~repeats
         notes += [f"Set aside {count(int(repeats.sum()), 'repeat')} of the header."] * bool(repeats.any())
     if foot and (aside := _Foot(cells.columns, keep).rows()):
@@ -69,6 +69,14 @@ def _rows_equal_to(columns: Sequence[Array], row: Sequence[str]) -> np.ndarray:
         if not equal.any():
             break
     return equal
+
+
+def _header_repeats(cells: Cells) -> np.ndarray:
+    """Files that were joined keep their headers. Names that are numbers could be data, so prove nothing."""
+    named = [j for j, name in enumerate(cells.header[:FOOT_COLUMNS]) if kind_of(name) == "word"]
+    if not named:
+        return np.zeros(len(cells.columns[0]), bool)
+    return _rows_equal_to([cells.columns[j] for j in named], [cells.header[j] for j in named])
 
 
 def _row(columns: Sequence[Array], i: int) -> Row:

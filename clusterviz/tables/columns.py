@@ -106,8 +106,7 @@ class Typist:
         return [cell for column in self._columns if column.looks_like == kind for cell in column.two_way]
 
     def _settle_decimal(self) -> Convention[str]:
-        parsed = self._cells.kind == "csv"  # there, a stored column is one that was parsed with a point
-        proofs = ["." if parsed and c.looks_like == "stored" else c.mark for c in self._columns]
+        proofs = [self._cells.found.decimal, *(column.mark for column in self._columns)]
         doubtful = self._two_way("number")
         separator = self._cells.found.separator
         usual = "," if separator == ";" and any("," in cell for cell in doubtful) else "."
@@ -150,7 +149,9 @@ class Typist:
         cells, kind = column.cells, column.cells.type
         if pa.types.is_dictionary(kind):  # its maker declared it a category
             return self._type(replace(column, cells=decoded(cells), wanted=column.wanted or "category"))
-        if is_numeric(cells) or (pa.types.is_boolean(kind) and column.wanted == "number"):
+        if (is_numeric(cells) and column.wanted != "text") or (
+            pa.types.is_boolean(kind) and column.wanted == "number"
+        ):
             whole = not pa.types.is_floating(kind) and kind != pa.uint64()
             values = to_numpy(cells.cast(pa.int64() if whole else pa.float64(), safe=False))
             return self._measured(column, values)

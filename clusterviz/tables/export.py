@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from clusterviz import files
 from clusterviz.errors import InputError
-from clusterviz.tables import delimited, formats, numbers, records, stored, xlsx
+from clusterviz.tables import formats, numbers, records, separators, stored, xlsx
 from clusterviz.tables.cells import (
     Array,
     Cells,
@@ -62,7 +62,7 @@ def encode(table: Table, added: Mapping[str, np.ndarray], format: str) -> bytes:
     extra = [stored.from_series(pd.Series(values)) for values in added.values()]
     cells = replace(cells, header=[*cells.header, *added], columns=[*map(decoded, (*cells.columns, *extra))])
     if format in ("csv", "tsv"):
-        separator = "\t" if format == "tsv" else delimited.character(table.found.separator or ",")
+        separator = "\t" if format == "tsv" else separators.character(table.found.separator or ",")
         return _csv(cells, "," if separator == records.NO_SEPARATOR else separator)
     values = [_plain_numbers(column, table, j) if j < own else None for j, column in enumerate(cells.columns)]
     return xlsx.write(cells, values) if format == "xlsx" else _parquet(cells, values)

@@ -85,14 +85,16 @@ def parse(text: Array, mark: str) -> np.ndarray:
 
 
 def _cast(text: Array) -> np.ndarray | None:
-    """The quick way, for a column of nothing but plain numbers and blanks."""
+    """The quick way, for a column of nothing but plain numbers and marks for missing."""
     some = sample(text)
-    if not matches(some, f"{PLAIN}|").all():
+    blank = matches(some, MISSING)
+    marks, some = pc.unique(some.filter(blank)), some.filter(~blank)
+    if not matches(some, PLAIN).all():
         return None
-    filled = pc.if_else(pc.equal(text, ""), None, text) if pc.index(text, "").as_py() >= 0 else text
+    filled = pc.if_else(pc.is_in(text, marks), None, text) if len(marks) else text
     for kind in (pa.int64(), pa.float64()):
         with suppress(pa.ArrowInvalid):
-            pc.cast(some.filter(pc.not_equal(some, "")), kind)  # failing on every cell is slow
+            pc.cast(some, kind)  # failing on every cell is slow
             return narrowed(to_numpy(pc.cast(filled, kind)))
     return None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from clusterviz import files, params
 from clusterviz.errors import InputError
@@ -87,9 +88,9 @@ def _read_file(data: Any, asked: Reading) -> Table:
     given = data if isinstance(data, str | os.PathLike) else getattr(data, "name", None)
     path = Path(given) if isinstance(given, str | os.PathLike) else None
     on_disk = path is not None and (given is data or hasattr(data, "raw"))  # an upload has only a name
-    table = _typed(formats.load(source, asked), asked)
+    table = _parsed(source, asked)
     whole_path = path.expanduser().absolute() if path and on_disk else None
-    return replace(table, name=path.name if path else table.name, source=source, path=whole_path)
+    return replace(table, name=path.name if path else table.name, path=whole_path)
 
 
 def _read_again(table: Table, overrides: Reading) -> Table:
@@ -99,8 +100,8 @@ def _read_again(table: Table, overrides: Reading) -> Table:
     if asked == table.asked:
         return table
     if table.source is not None:
-        again = _typed(formats.load(table.source, asked), asked)
-        return replace(again, name=table.name, source=table.source, path=table.path)
+        again = _parsed(table.source, asked)
+        return replace(again, name=table.name, path=table.path)
     _check_roles(asked, table.roles)
     changed = table.frame[[name for name, _ in overrides.roles]]
     if changed.columns.empty:
@@ -112,6 +113,12 @@ def _read_again(table: Table, overrides: Reading) -> Table:
     return replace(
         table, frame=frame, roles=roles_now, notes=notes, asked=asked, found=replace(table.found, roles=roles)
     )
+
+
+def _parsed(source: bytes, asked: Reading) -> Table:
+    table = _typed(formats.load(source, asked), asked)
+    pa.default_memory_pool().release_unused()  # or a server keeps the memory of the largest file it has read
+    return replace(table, source=source)
 
 
 def _typed(cells: Cells, asked: Reading) -> Table:

@@ -1,16 +1,17 @@
 """Delimited text is split into cells: by Arrow when it is regular, and line by line when it is not."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from clusterviz import limits
 from clusterviz.errors import InputError
+from clusterviz.phrases import count
 from clusterviz.tables.body import FOOTNOTE
 from clusterviz.tables.cells import BATCH_CELLS, Array, Row, check_size, matches
 from clusterviz.tables.notes import quoted_row
@@ -57,80 +58,97 @@ def _unquoted(match: re.Match[bytes]) -> str:
     return match["escaped"].replace(b'\\"', b'"').decode()
 
 
-def regular(
-    text: bytes, separator: str, start: int, width: int, floats: Collection[int]
-) -> list[Array] | None:
-    """The columns, if every record is as wide as the others and quoted by the book.
+@dataclass(frozen=True)
+class Plain:
+    """The columns, by position, to parse as numbers while splitting if all their cells allow it."""
 
-    The columns in `floats` are parsed as numbers on the way, if all their cells allow it.
-    """
-    if separator == SPACE or len(separator.encode()) > 1 or not _is_well_quoted(text, separator, start):
+    types: Mapping[int, pa.DataType] = field(default_factory=dict)
+    mark: str = "."
+
+
+@dataclass(frozen=True)
+class Splitter:
+    text: bytes
+    separator: str
+    width: int | None  # with none, the longest record sets it
+
+    def columns(self, start: int, plain: Plain) -> list[Array]:
+        """The columns of the records from `start` on. Short records are padded."""
+        if self.width and len(self.text) > limits.CELLS.value:
+            lines = max(self.text.count(b"\n", start), self.text.count(b"\r", start))
+            cells = self.text.count(self.separator.encode(), start) + lines
+            check_size(min(lines, cells // self.width), self.width)
+        if (table := self._regular(start, len(self.text), plain)) is not None:
+            return table.columns
+        parts, rows, widest = [_table([], self.width or 1)], 0, 1
+        for part in self._parts(start):
+            rows, widest = rows + part.num_rows, max(widest, part.num_columns)
+            check_size(rows, widest)
+            parts.append(part)
+        return [column.fill_null("") for column in pa.concat_tables(parts, promote_options="default").columns]
+
+    def _regular(self, start: int, end: int, plain: Plain) -> pa.Table | None:
+        """The records in a stretch of the text, if all are equally wide and quoted by the book."""
+        quotes = self.text.find(b'"', start, end) >= 0
+        if not self.width or self.separator == SPACE or len(self.separator.encode()) > 1:
+            return None
+        stretch = pa.py_buffer(self.text).slice(start, end - start)
+        if quotes and not _is_well_quoted(stretch, self.separator):
+            return None
+        names = [str(j) for j in range(self.width)]
+        reading = csv.ReadOptions(column_names=names, block_size=max(BLOCK_BYTES, self.width << 11))
+        parsing = csv.ParseOptions(delimiter=self.separator, newlines_in_values=quotes)
+        for parsed in (plain.types, {}) if plain.types else ({},):
+            types = {name: parsed.get(j, pa.string()) for j, name in enumerate(names)}
+            converting = csv.ConvertOptions(
+                check_utf8=False, column_types=types, null_values=[""], decimal_point=plain.mark
+            )
+            with suppress(pa.ArrowInvalid):
+                return csv.read_csv(stretch, reading, parsing, converting)
         return None
-    if len(text) > limits.CELLS.value:
-        lines = max(text.count(b"\n", start), text.count(b"\r", start))
-        check_size(min(lines, (text.count(separator.encode(), start) + lines) // width), width)
-    names = [str(j) for j in range(width)]
-    reading = csv.ReadOptions(column_names=names, block_size=max(BLOCK_BYTES, width << 11))
-    parsing = csv.ParseOptions(delimiter=separator, newlines_in_values=text.find(b'"', start) >= 0)
-    for parsed in (floats, ())[not floats :]:
-        types = {name: pa.float64() if j in parsed else pa.string() for j, name in enumerate(names)}
-        converting = csv.ConvertOptions(check_utf8=False, column_types=types, null_values=["", "NA"])
-        with suppress(pa.ArrowInvalid):
-            return csv.read_csv(pa.py_buffer(text).slice(start), reading, parsing, converting).columns
-    return None
+
+    def _parts(self, start: int) -> Iterator[pa.Table]:
+        """A block at a time, so that a few odd lines slow only their own block down."""
+        while start < len(self.text):
+            end = self.text.find(b"\n", start + BLOCK_BYTES) + 1 or len(self.text)
+            if (part := self._regular(start, end, Plain())) is None:
+                part, end = self._irregular(start, end)
+            yield part
+            start = end
+
+    def _irregular(self, start: int, until: int) -> tuple[pa.Table, int]:
+        """The records up to about `until`, or as many as make a batch, and where they end."""
+        rows, widest = [], self.width or 1
+        for row, end in split(self.text, self.separator, start):
+            rows.append(self._fitted(row, start, self.width) if self.width and len(row) > self.width else row)
+            start, widest = end, max(widest, len(rows[-1]))
+            if end >= until or len(rows) * widest >= BATCH_CELLS:
+                break
+        return _table(rows, widest), start
+
+    def _fitted(self, row: Row, start: int, width: int) -> Row:
+        """A long row without its spare separators: those at its end, doubled tabs, or a footnote's."""
+        if not "".join(row[width:]).strip():
+            return row[:width]
+        if self.separator == "\t" and len(packed := list(filter(None, row))) == width:
+            return packed
+        if len(self.text) - start < FOOT_BYTES and FOOTNOTE.fullmatch(row[0]):
+            return [self.separator.join(row)]
+        line = 1 + max(self.text.count(b"\n", 0, start), self.text.count(b"\r", 0, start))
+        raise InputError(
+            f"Line {line:,} has {len(row):,} cells, but the table has {count(width, 'column')}: "
+            f"{quoted_row(row)}. Put quotes around cells that hold the separator, "
+            "or name the right separator or header row."
+        )
 
 
-def _is_well_quoted(text: bytes, separator: str, start: int) -> bool:
-    if text.find(b'"', start) < 0:
-        return True
+def _is_well_quoted(text: pa.Buffer, separator: str) -> bool:
     ends = rf"\x{ord(separator):02x}\r\n"
-    bounds = pa.array([start, len(text)], pa.int64()).buffers()[1]
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, bounds, pa.py_buffer(text)])
+    bounds = pa.array([0, text.size], pa.int64()).buffers()[1]
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, bounds, text])
     return bool(matches(whole, rf'(?:(?:"(?:[^"]|"")*"|[^"{ends}]*)(?:[{ends}]|$))*')[0])
 
 
-def ragged(text: bytes, separator: str, start: int, width: int | None) -> list[Array]:
-    """The columns, with short records padded. With no `width`, the longest record sets it."""
-    tables, rows, widest = [], 0, width or 1
-    for batch in _batches(text, separator, start, width):
-        rows, widest = rows + len(batch), max(widest, *map(len, batch))
-        check_size(rows, widest)
-        columns = [
-            pa.array(column, pa.string()) for column in zip_longest([""] * widest, *batch, fillvalue="")
-        ]
-        tables.append(pa.table(columns, [str(j) for j in range(widest)]).slice(1))
-    if not tables:
-        return [pa.array([], pa.string())] * widest
-    return [pc.fill_null(c, "") for c in pa.concat_tables(tables, promote_options="default").columns]
-
-
-def _batches(text: bytes, separator: str, start: int, width: int | None) -> Iterator[list[Row]]:
-    batch, widest = [], width or 1
-    for row, end in split(text, separator, start):
-        if width and len(row) > width:
-            footnote = len(text) - end < FOOT_BYTES and FOOTNOTE.fullmatch(row[0])
-            fitted = _shortened(row, width, separator) or (footnote and [separator.join(row)])
-            row = fitted or _refuse_long(text[:start], row, width)
-        batch.append(row)
-        start, widest = end, max(widest, len(row))
-        if len(batch) * widest >= BATCH_CELLS:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
-
-
-def _shortened(row: Row, width: int, separator: str) -> Row | None:
-    """The row without its spare separators: those at its end, or tabs doubled to line cells up."""
-    if not "".join(row[width:]).strip():
-        return row[:width]
-    packed = [cell for cell in row if cell]
-    return packed if separator == "\t" and len(packed) == width else None
-
-
-def _refuse_long(before: bytes, row: Row, width: int) -> Row:
-    line = 1 + max(before.count(b"\n"), before.count(b"\r"))
-    raise InputError(
-        f"Line {line:,} has {len(row):,} cells, but the table has {width:,} columns: {quoted_row(row)}. "
-        "Put quotes around cells that hold the separator, or name the right separator or header row."
-    )
+def _table(rows: list[Row], width: int) -> pa.Table:
+    columns = (cells[1:] for cells in zip_longest([""] * width, *rows, fillvalue=""))
+    return pa.table({str(j): pa.array(cells, pa.string()) for j, cells in enumerate(columns)})
