@@ -18,6 +18,7 @@ KEYS = (
     "meanshift",
     "spectral",
     "affinity",
+    "valleys",
 )
 
 

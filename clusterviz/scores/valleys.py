@@ -1,0 +1,134 @@
+"""Whether a valley of low density parts two clusters.
+
+There are three tests. Two lay the points out by their distance from the border, and compare the count near
+it with the counts farther in: the border is either straight, which is the keener test for lumps and in many
+columns, or follows the clusters' outlines, which suits any shape. The third compares the densest place where
+the clusters meet with their insides, which suits wide shapes that interlock amid noise.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clusterviz.kernels.tiles import cost_matrix
+from clusterviz.kernels.valleys import dip, reach
+from clusterviz.scores.terrain import MOST_AXES, Terrain
+
+_SHARE = 0.8  # of its sides' density, below which a valley must lie: many rows make any ripple significant
+_CHORD_ENDS = np.random.default_rng(0).random((2, 64))  # as shares of the way through a group
+_CHORD_RANK = 4  # the neighbour whose distance stands for the spacing of the points
+_LUMP_BEND = -0.2  # the bend of a bell-shaped cloud
+_MOST_BEND = 1.0
+# A bent cluster folds over when it is laid out, which heaps it up away from the border and so feigns a
+# valley. Each unit of bend therefore asks for a valley this many factors of e deeper...
+_STRAIGHT_FOLD, _OUTLINE_FOLD = 3.0, 1.0
+_STRAIGHT_DOUBT, _OUTLINE_DOUBT = 4.0, 1.0  # ...and takes off this many standard errors
+_SADDLE_RANK = 24  # the neighbour whose distance measures the density around a point
+_SADDLE_ERROR = 1 / 3  # of the log of a ratio of two such densities
+_TINY = np.finfo(float).eps  # a terrain's points lie within 1 of the origin
+
+
+@dataclass(frozen=True)
+class Valley:
+    evidence: float  # in standard errors
+    floor: float  # the density at the border over that of the lower side: 0 is a gap, 1 is no valley
+
+
+@dataclass(eq=False)
+class Group:
+    """Some rows of a terrain."""
+
+    terrain: Terrain
+    rows: np.ndarray
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        return self.terrain.points[self.rows]
+
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """How far each point of the terrain is from the group."""
+        return reach(self.terrain.columns, self.rows)
+
+    @cached_property
+    def bend(self) -> float:
+        """About 0 for a lump, and more as the middles of the chords between its points fall in empty space."""
+        if len(self.rows) <= _CHORD_RANK:
+            return 0.0
+        ends = (_CHORD_ENDS * len(self.rows)).astype(np.int64)
+        costs = cost_matrix(self.points, self.points[ends].mean(axis=0))
+        middles = np.sqrt(np.partition(costs, _CHORD_RANK - 1, axis=1)[:, _CHORD_RANK - 1])
+        usual = self.terrain.spacing(_CHORD_RANK)[self.rows[ends]].mean(axis=0)
+        return min(max(np.log((middles + _TINY) / (usual + _TINY)).mean() - _LUMP_BEND, 0.0), _MOST_BEND)
+
+    def joined(self, other: "Group") -> "Group":
+        both = Group(self.terrain, np.sort(np.concatenate([self.rows, other.rows])))
+        both.reach = np.minimum(self.reach, other.reach)
+        return both
+
+
+def valley(first: Group, second: Group) -> Valley:
+    """The surest valley that any of the tests finds."""
+    return max(
+        (test(first, second) for test in (straight, outlined, saddle)), key=lambda found: found.evidence
+    )
+
+
+def straight(first: Group, second: Group) -> Valley:
+    """The valley along Fisher's discriminant."""
+    places, size = _discriminant(first.points, second.points), len(first.rows)
+    border = np.partition(places, (size - 1, size))[size - 1 : size + 1].sum() / 2
+    bend = max(first.bend, second.bend)
+    share = _SHARE * math.exp(-_STRAIGHT_FOLD * bend)
+    evidence, floor = dip(border - places[:size], places[size:] - border, share)
+    return Valley(evidence - _STRAIGHT_DOUBT * bend, floor)
+
+
+def outlined(first: Group, second: Group) -> Valley:
+    """The valley along the groups' outlines."""
+    bend = max(first.bend, second.bend)
+    evidence, floor = outline_dip(first, second, _SHARE * math.exp(-_OUTLINE_FOLD * bend))
+    return Valley(evidence - _OUTLINE_DOUBT * bend, floor)
+
+
+def outline_dip(first: Group, second: Group, share: float = _SHARE) -> tuple[float, float]:
+    """The dip in how much farther the points are from the other group than from their nearest neighbour."""
+    nearest, here, there = first.terrain.spacing(1), first.rows, second.rows
+    return dip(second.reach[here] - nearest[here], first.reach[there] - nearest[there], share)
+
+
+def saddle(first: Group, second: Group) -> Valley:
+    """The densest place where the groups meet, against the usual density of the sparser one."""
+    terrain, both = first.terrain, np.concatenate([first.rows, second.rows])
+    radii, inner = (terrain.spacing(rank) + _TINY for rank in (_SADDLE_RANK, _SADDLE_RANK // 4))
+    dimension = math.log(4) / max(np.log(radii[both] / inner[both]).mean(), math.log(4) / MOST_AXES)
+    stretch = (_SADDLE_RANK / _CHORD_RANK) ** (
+        1 / dimension
+    )  # a gap is crossed by the nearest few neighbours
+    meeting = max(
+        np.maximum(radii[own.rows], stretch * other.reach[own.rows]).min()
+        for own, other in ((first, second), (second, first))
+    )
+    depth = dimension * math.log(meeting / max(np.median(radii[first.rows]), np.median(radii[second.rows])))
+    most = 2 * math.sqrt(_SHARE * min(len(first.rows), len(second.rows)))  # as much as a count could show
+    return Valley(min((depth + math.log(_SHARE)) / _SADDLE_ERROR, most), math.exp(-max(depth, 0.0)))
+
+
+def _discriminant(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each point's place from `first` toward `second`, along a direction fitted without that point.
+
+    Fisher's direction is the ridge regression of the side on the columns, so leaving a point out has a
+    closed form. Were it left in, few rows in many columns would always seem parted.
+    """
+    both = np.concatenate([first, second])
+    n, d = both.shape
+    both -= both.sum(axis=0) / n
+    sides = np.full(n, len(first) / n)
+    sides[: len(first)] -= 1
+    scatter = both.T @ both
+    scatter.flat[:: d + 1] += scatter.trace() / (2 * n) + 1e-100
+    pulls = both @ np.linalg.inv(scatter)
+    leverage = np.einsum("ij,ij->i", pulls, both)
+    return (pulls @ (sides @ both) - leverage * sides) / (1 - leverage)
