@@ -97,7 +97,8 @@ def badge(cluster: int) -> str:
 
 def profile_card(run: Run, cluster: int, profile: pd.Series) -> str:
     traits = bullets(profile["traits"] or ["Close to the overall average in every column."])
-    accuracy = f"Finds {profile['recall']:.0%} of the cluster; {profile['precision']:.0%} of the rows it picks belong."
+    recall, precision = (int(100 * profile[score] + 1e-9) for score in ("recall", "precision"))
+    accuracy = f"Finds {recall}% of the cluster; {precision}% of the rows it picks belong."
     head = f'<ul class="cv-clusters">{_item(cluster, profile["name"], [_size(profile["size"], run)])}</ul>'
     return f'{head}{traits}<p class="cv-rule"><b>Rule:</b> {escape(profile["rule"])}<small>{accuracy}</small></p>'
 

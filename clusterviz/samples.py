@@ -66,7 +66,8 @@ def _customers() -> pd.DataFrame:
     means = rng.permutation(np.repeat([kind[1:] for kind in kinds], [kind[0] for kind in kinds], axis=0))
     values = (means[:, :4] + rng.normal(size=(len(means), 4)) * [8, 6.5, 7, 1.6]).round().astype(int)
     frame = pd.DataFrame(
-        values.clip([8, 1, 18, 0]), columns=["Income (k$)", "Spending score", "Age", "Visits a month"]
+        values.clip([8, 1, 18, 0], [200, 100, 99, 99]),
+        columns=["Income (k$)", "Spending score", "Age", "Visits a month"],
     )
     frame.insert(0, "Customer", [f"C{i:04}" for i in range(1, len(frame) + 1)])
     frame["Channel"] = np.where(rng.random(len(frame)) < means[:, 4], "online", "store")

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from clusterviz import params, pipeline
 from clusterviz.analysis import diagnostics
+from clusterviz.analysis.diagnostics import Criterion
 from clusterviz.figures import selection as figures
 from clusterviz.jobs import Job
 from clusterviz.params import Param
@@ -18,10 +18,13 @@ from clusterviz.ui.visit import Visit
 from clusterviz.ui.waiting import result_of
 
 LAST_K = Param("last_k", int, "Try k from 1 to", "The sweep fits every k up to this one.", 10, 2, 60)
-CRITERIA = {
-    "silhouette": "Silhouette (higher is better)",
-    "calinski_harabasz": "Calinski–Harabasz (higher)",
-    "davies_bouldin": "Davies–Bouldin (lower)",
+TITLES = {
+    "wcss": ("WCSS", "The elbow: where it stops falling fast"),
+    "silhouette": ("Silhouette", "Higher is better"),
+    "calinski_harabasz": ("Calinski–Harabasz", "Higher is better"),
+    "davies_bouldin": ("Davies–Bouldin", "Lower is better"),
+    "gap": ("Gap statistic", "Where it stops rising"),
+    "bic": ("BIC", "For a Gaussian mixture; lower is better"),
 }
 
 
@@ -52,11 +55,12 @@ def main(results: Results) -> None:
         job = results.visit.memory.job(
             "gap and bic", (results.features_key, recipe, ks), lambda: Job(diagnostics.gap_and_bic, sweep)
         )
+        place = st.container()
         gap, bic = result_of(job, "Computing the gap statistic and BIC")
-        criterion(results.visit, gap.scores, "Gap statistic (higher)", gap.pick, errors=gap.errors)
+    with place:
+        criterion(results.visit, "gap", gap)
     with slow[1]:
-        st.empty()
-        criterion(results.visit, bic.scores, "BIC of a mixture (lower)", bic.pick)
+        criterion(results.visit, "bic", bic)
 
 
 def choose(results: Results, sweep: Sweep) -> None:
@@ -80,26 +84,25 @@ def use(visit: Visit, k: int | None) -> None:
 def charts(visit: Visit, sweep: Sweep) -> list:
     """The quick criteria. Returns the places for the two slow ones."""
     cells = [*st.columns(3), *st.columns(3)]
-    with cells[0]:
-        criterion(visit, sweep.scores["wcss"], "Elbow plot (WCSS)", sweep.picks.get("elbow"))
-    for cell, (name, title) in zip(cells[1:], CRITERIA.items(), strict=False):
+    for cell, name in zip(cells, sweep.scores.columns, strict=False):
         with cell:
-            criterion(visit, sweep.scores[name], title, sweep.picks.get(name))
-    return cells[4:]
+            criterion(
+                visit,
+                name,
+                Criterion(sweep.scores[name], sweep.picks.get("elbow" if name == "wcss" else name)),
+            )
+    return cells[-2:]
 
 
-def criterion(
-    visit: Visit, scores: pd.Series, title: str, pick: int | None, errors: pd.Series | None = None
-) -> None:
+def criterion(visit: Visit, name: str, found: Criterion) -> None:
     def clicked() -> None:
         for point in st.session_state[key]["selection"]["points"][:1]:
             use(visit, int(point["x"]))
 
-    key = f"{title} {hash(visit.recipe)}"
-    st.markdown(f"**{title}**" + f": {pick}" * (pick is not None))
-    figure = figures.criterion(
-        scores, title.split(" (")[0].replace("Elbow plot", "WCSS"), pick, errors=errors
-    )
+    key, (title, hint) = f"{name} {hash(visit.recipe)}", TITLES[name]
+    pick = "" if found.pick is None else f" picks {found.pick}"
+    st.markdown(f"**{'Elbow plot' if name == 'wcss' else title}**{pick}  \n:small[:gray[{hint}]]")
+    figure = figures.criterion(found.scores, title, found.pick, errors=found.errors)
     widgets.chart(figure, key=key, on_select=clicked, selection_mode="points")
 
 

@@ -49,7 +49,7 @@ def main(results: Results) -> None:
     text.heading(
         "Compare methods", "Every panel has the same rows and preparation. Zoom one, and all follow."
     )
-    mode, methods_box, truth_box = st.columns([1.1, 3.4, 1.1])
+    mode, methods_box, truth_box = st.columns([1, 4.3, 1.1])
     with mode:
         varied = (
             widgets.view_choice(visit, "mode", "Compare", {"methods": "Algorithms", "settings": "Settings"})
@@ -96,6 +96,7 @@ def choose_methods(visit: Visit) -> list[Recipe]:
         lambda new: widgets.set_view(visit, "methods", ",".join(new)),
         options=list(titles),
         format_func=titles.get,
+        wrap=True,
     )
     # The sidebar's own algorithm takes part with the sidebar's settings.
     return [visit.recipe if key == visit.recipe.algorithm else Recipe.of(algorithm=key) for key in keys]

@@ -124,7 +124,7 @@ def columns(results: Results, file: Table) -> None:
         key=key,
         on_change=partial(correct, results.visit, key, names, used),
         hide_index=True,
-        height=min(35 * len(table) + 38, 560),
+        height="content" if len(table) <= 16 else 560,
         disabled=["column", "missing", "values", "histogram"],
         column_config={
             "used": st.column_config.CheckboxColumn("Clustered", width=80),

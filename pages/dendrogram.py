@@ -109,7 +109,7 @@ def beside(results: Results, run: Run, tree: Dendrogram) -> None:
     labels[fitted] = tree.labels
     lines = fitted[drawn_lines(replace(view, points=view.points[fitted]), tree.labels)]
     dots = Dots.of(run.table, run.features, view, lines)
-    widgets.chart(scatter(dots, cluster_traces(dots, labels), 480))
+    widgets.chart(scatter(dots, cluster_traces(dots, labels), 480, room=36))
     text.caption(view.note, dots.note)
 
 

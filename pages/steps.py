@@ -8,6 +8,7 @@ from clusterviz import params
 from clusterviz.analysis.replay import replay
 from clusterviz.analysis.views import flat_view
 from clusterviz.figures.steps import MOST_ITERATIONS, animation
+from clusterviz.phrases import number
 from clusterviz.selection.sweep import pick_k
 from clusterviz.ui import shell, text, widgets
 from clusterviz.ui.results import Results
@@ -54,7 +55,7 @@ def main(results: Results) -> None:
     played = result_of(job, "Recording the steps")
     widgets.chart(animation(view, played.lines, played.traces, played.colors))
     for cell, (title, trace) in zip(st.columns(len(played.traces)), played.traces.items(), strict=True):
-        cell.markdown(f"**{title}.** {trace.reason} {trace.cost_name}: {trace.costs[-1]:,.6g}.")
+        cell.markdown(f"**{title}.** {trace.reason} {trace.cost_name}: {number(trace.costs[-1], 4)}.")
     text.caption(
         view.note,
         f"It runs on a sample of {len(played.lines):,} of {len(view.points):,} rows."

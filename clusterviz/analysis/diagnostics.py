@@ -14,7 +14,7 @@ from clusterviz.selection.sweep import Sweep
 @dataclass(frozen=True, eq=False)
 class Criterion:
     scores: pd.Series
-    pick: int
+    pick: int | None
     errors: pd.Series | None = None
 
 

@@ -13,6 +13,10 @@ ECHO_PENALTY = 0.8
 CANDIDATES = 8
 CORRELATED_ROWS = 2_000
 
+_UNITS = re.compile(r"\s+[(\[].*?[)\]]|[ _](mm|cm|km|g|kg|usd|eur|pct)$", re.DOTALL)
+_BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_|(?<=[A-Za-z])\.+")
+_FILLER = re.compile(r"^(num|mnt|amt|n|number of) (?=\w)")
+
 
 def cluster_names(run: Run, contrast: Contrast) -> list[str]:
     """A different name for each cluster. Those that the user gave stand."""
@@ -20,7 +24,7 @@ def cluster_names(run: Run, contrast: Contrast) -> list[str]:
         return [run.names.get(0, "All rows" if run.sizes[0] == len(run.labels) else "The one cluster")]
     echoes = _correlations(run, contrast)
     phrases = [_phrases(contrast, cluster, echoes) for cluster in range(run.k)]
-    words_only = all(measure.kind in ("term", "item") for measure in contrast.measures)
+    words_only = all(measure.is_thing for measure in contrast.measures)
     names = [_joined(some[: 3 if words_only else 2]) for some in phrases]
     for length in (3, 4):
         taken = Counter(names)
@@ -29,17 +33,31 @@ def cluster_names(run: Run, contrast: Contrast) -> list[str]:
             for name, some in zip(names, phrases, strict=True)
         ]
     taken = Counter(names)
+    names = [
+        _by_value(contrast, c) if taken[name] > 1 and not phrases[c] else name for c, name in enumerate(names)
+    ]
+    taken = Counter(names)
     return [run.names.get(c, f"{name} ({c})" if taken[name] > 1 else name) for c, name in enumerate(names)]
 
 
 def plain(column: str) -> str:
     """A column's name as it would stand in a sentence: "Annual_Income (k$)" becomes "annual income"."""
-    bare = re.sub(r"\s*[(\[].*?[)\]]", "", column, flags=re.DOTALL) if " " in column else column
-    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_|(?<=[A-Za-z])\.+", " ", bare).split()
-    if not re.search(r"[^\W\d]", bare):
+    bare = _UNITS.sub("", column)
+    if not any(map(str.isalpha, bare)):
         return f"column {column}"
     shouting = column.isupper() and len(column) > 4
-    return " ".join(word if word.isupper() and not shouting else word.lower() for word in words)
+    words = [
+        word.lower() if word.isalpha() and (shouting or not word.isupper()) else word
+        for word in _BREAKS.sub(" ", bare).split()
+    ]
+    return _FILLER.sub("", " ".join(words))
+
+
+def _by_value(contrast: Contrast, cluster: int) -> str:
+    """For clusters that are all near the average: their value in the measure that parts clusters most."""
+    i = int(np.abs(contrast.z).max(axis=0).argmax())
+    measure = contrast.measures[i]
+    return _joined([f"{measure.label} about {measure.show(contrast.means[cluster, i])}"])
 
 
 def _joined(phrases: list[str]) -> str:
@@ -68,9 +86,7 @@ def _phrases(contrast: Contrast, cluster: int, echoes: dict[tuple[int, int], flo
 
     def claim(i: int) -> float:
         echo = max((echoes.get((i, j), 0) * np.sign(z[i] * z[j]) for j in chosen), default=0)
-        return abs(z[i]) * (
-            means[i] ** 0.5 if contrast.measures[i].is_share else 1 - ECHO_PENALTY * max(echo, 0)
-        )
+        return contrast.strength[cluster, i] * (1 - ECHO_PENALTY * max(echo, 0))
 
     while left:
         chosen.append(max(left, key=claim))
@@ -90,6 +106,8 @@ def _phrase(measure: Measure, z: float) -> str:
         return answers.get(measure.level.casefold(), f"{column} {measure.level}")
     if measure.is_share:
         return measure.level or measure.column
+    if column == "age":
+        return "older" if z > 0 else "younger"
     low, high = ("early", "late") if measure.kind == "date" else ("low", "high")
     return f"{high if z > 0 else low} {column}"
 

@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import groupby
 
 import numpy as np
 
 from clusterviz.algorithms.sampling import sample_rows
 from clusterviz.analysis.traits import Contrast, Measure
+from clusterviz.phrases import listing
 from clusterviz.run import Run
 
 MOST_CONDITIONS = 4
@@ -26,14 +28,17 @@ class Condition:
     def holds(self, values: np.ndarray) -> np.ndarray:
         return values >= self.threshold if self.at_least else values <= self.threshold
 
+    @property
+    def bound(self) -> str:
+        return self.measure.show(self.threshold) if self.measure.kind == "date" else f"{self.threshold:,.12g}"
+
     def __str__(self) -> str:
         measure = self.measure
         if measure.kind == "level":
             return f"{measure.column} is {'' if self.at_least else 'not '}{measure.level}"
         if measure.is_share:
             return f"{'has' if self.at_least else 'lacks'} {measure.label}"
-        shown = measure.show(self.threshold) if measure.kind == "date" else f"{self.threshold:,.12g}"
-        return f"{measure.label} {'≥' if self.at_least else '≤'} {shown}"
+        return f"{measure.label} {'≥' if self.at_least else '≤'} {self.bound}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ def rules(run: Run, contrast: Contrast) -> list[Rule]:
         return measure.values(frame)[run.features.rows]
 
     # Texts and baskets are known by any of several words; other rows by all of several bounds.
-    either = all(measure.kind in ("term", "item") for measure in contrast.measures)
+    either = all(measure.is_thing for measure in contrast.measures)
     found = []
     for cluster in range(run.k):
         inside = run.fit.labels == cluster
@@ -60,11 +65,22 @@ def rules(run: Run, contrast: Contrast) -> list[Rule]:
         chosen = _search({contrast.measures[i]: values(contrast.measures[i]) for i in ranked}, inside, either)
         picked = _combined([c.holds(values(c.measure)) for c in chosen], either, len(inside))
         hits = np.count_nonzero(picked & inside)
-        text = (" or " if either else " and ").join(map(str, chosen)) or "any row"
+        text = _worded(chosen, either)
         found.append(
             Rule(text, hits / max(picked.sum(), 1), hits / inside.sum(), float(np.mean(picked == inside)))
         )
     return found
+
+
+def _worded(chosen: list[Condition], either: bool) -> str:
+    if either and chosen:
+        return f"has {listing((condition.measure.label for condition in chosen), last='or')}"
+    parts = []
+    for measure, group in groupby(chosen, lambda condition: condition.measure):
+        low, *high = group
+        between = len(high) == 1 and low.at_least and not high[0].at_least
+        parts += [f"{low.bound} ≤ {measure.label} ≤ {high[0].bound}"] if between else map(str, (low, *high))
+    return " and ".join(parts) or "any row"
 
 
 def _combined(tests: list[np.ndarray], either: bool, n: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from clusterviz.run import Run
 
 # A cluster closer to the overall mean than this many standard deviations is unremarkable there.
 NOTABLE = 0.3
+# Any one word or item is rare, even in the cluster that it marks.
+NOTABLE_THING = 0.02
 # Of a very wide table, only the columns that part the clusters most are described.
 MOST_MEASURES = 200
 
@@ -34,8 +37,13 @@ class Measure:
         return self.kind in ("level", "term", "item")
 
     @property
+    def is_thing(self) -> bool:
+        return self.kind in ("term", "item")
+
+    @property
     def label(self) -> str:
         column = " ".join(self.column.split())
+        column = column if any(map(str.isalpha, column)) else f"column {column}"
         return {"level": f"{column} = {self.level}", "term": f"“{self.level}”"}.get(self.kind, column)
 
     def values(self, frame: pd.DataFrame) -> np.ndarray:
@@ -66,16 +74,18 @@ class Contrast:
     overall: np.ndarray  # the mean of all clustered rows, noise included
     z: np.ndarray  # how far each mean lies from the overall one, in standard deviations
 
+    @cached_property
+    def strength(self) -> np.ndarray:
+        """How well each measure describes each cluster. To lack a level or a term is no trait."""
+        shares = np.array([measure.is_share for measure in self.measures], bool)
+        return np.where(shares, self.z * np.sqrt(np.abs(self.means)), np.abs(self.z))
+
     def notable(self, cluster: int) -> list[int]:
-        """The measures that set a cluster apart, strongest first, one per category. Absence is no trait."""
-        z = self.z[cluster]
-        strength = np.where(
-            [measure.is_share for measure in self.measures], z * self.means[cluster] ** 0.5, abs(z)
-        )
+        """The measures that set a cluster apart, strongest first, and one for each category."""
         found: dict[object, int] = {}
-        for i in np.argsort(-strength, kind="stable"):
+        for i in np.argsort(-self.strength[cluster], kind="stable"):
             measure = self.measures[i]
-            if strength[i] >= NOTABLE or (measure.kind == "item" and strength[i] >= NOTABLE / 3):
+            if self.strength[cluster, i] >= (NOTABLE_THING if measure.is_thing else NOTABLE):
                 found.setdefault(measure.column if measure.kind == "level" else measure, int(i))
         return list(found.values())
 

@@ -30,6 +30,11 @@ class Axis:
     column: str | None = None
     levels: tuple[str, ...] = ()  # for a category: level i lies at i
     is_date: bool = False  # days since 1970
+    gloss: str = ""  # what the axis is made of, for where there is room
+
+    @property
+    def long_title(self) -> str:
+        return f"{self.title}: {self.gloss}" if self.gloss else self.title
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +116,7 @@ def pca_view(features: Features, dimensions: int = 2) -> View:
     directions, shares = _components(sample - origin, dimensions)
     names = np.array(features.preparation.names, object)
     axes = tuple(
-        Axis(f"PC{i + 1} ({share:.0%}){_leading(names, direction)}")
+        Axis(f"PC{i + 1} ({share:.0%})", gloss=_leading(names, direction))
         for i, (direction, share) in enumerate(zip(directions, shares, strict=True))
     )
     note = f"These axes keep {shares.sum():.0%} of the variation"
@@ -137,7 +142,7 @@ def _components(centered: np.ndarray, wanted: int) -> tuple[np.ndarray, np.ndarr
 def _leading(names: np.ndarray, direction: np.ndarray) -> str:
     weights = np.abs(direction)
     top = [i for i in np.argsort(-weights)[:2] if weights[i] > max(0.6 * weights.max(), 0.2)]
-    return f": mostly {listing(names[top])}" if top else ""
+    return f"mostly {listing(names[top])}" if top else ""
 
 
 def loadings(view: View, features: Features, most: int = 15) -> pd.DataFrame:

@@ -72,9 +72,13 @@ def anonymous_dots(run: Run, view: View, most: int) -> Dots:
     return Dots(view, np.random.default_rng(0).permutation(drawn_lines(view, run.fit.labels, most)))
 
 
-def scatter(dots: Dots, traces: list[Any], height: int) -> go.Figure:
+def scatter(dots: Dots, traces: list[Any], height: int, room: int = 60) -> go.Figure:
     view = dots.view
-    axes = dict(zip(("xaxis", "yaxis", "zaxis"), axis_layouts(dots), strict=False))
+    axes = dict(
+        zip(
+            ("xaxis", "yaxis", "zaxis"), axis_layouts(dots, room if len(view.axes) == 2 else 24), strict=False
+        )
+    )
     if len(view.axes) == 3:
         return style.framed(traces, height, scene={**axes, "aspectmode": "cube"})
     if view.kind == "map":
@@ -172,8 +176,9 @@ def coordinates(view: View, points: np.ndarray) -> dict[str, np.ndarray]:
     return letters
 
 
-def axis_layouts(dots: Dots) -> list[dict[str, Any]]:
-    layouts = [_axis_layout(axis, 70 if len(dots.view.axes) == 2 else 24) for axis in dots.view.axes]
+def axis_layouts(dots: Dots, room: int = 60) -> list[dict[str, Any]]:
+    """`room` is the number of letters that a title may take."""
+    layouts = [_axis_layout(axis, room) for axis in dots.view.axes]
     if dots.view.kind == "map" and len(dots.lines):
         for layout, values in zip(layouts, dots.view.points[dots.lines].T, strict=True):
             margin = max(0.06 * np.ptp(values), 0.005)
@@ -183,8 +188,9 @@ def axis_layouts(dots: Dots) -> list[dict[str, Any]]:
 
 
 def _axis_layout(axis: Axis, room: int) -> dict[str, Any]:
+    title = axis.long_title if len(axis.long_title) <= room else axis.title
     layout: dict[str, Any] = {
-        "title": {"text": style.text(axis.title, room)},
+        "title": {"text": style.text(title, room)},
         "type": "date" if axis.is_date else "linear",
     }
     if 0 < len(axis.levels) <= 40:

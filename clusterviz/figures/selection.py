@@ -21,6 +21,7 @@ def criterion(
     ks = scores.index.to_list()
     picked = [k == pick for k in ks]
     marker = {
+        "opacity": 1,
         "size": [17 if p else 10 for p in picked],
         "symbol": ["star" if p else "circle" for p in picked],
         "color": [style.ALERT if p else style.ACCENT for p in picked],

@@ -52,7 +52,7 @@ def animation(
     figure.frames = frames
     _label_axes(figure, view, lines, traces)
     legend = {"x": 1, "xanchor": "right", "y": 0.21, "yref": "paper", "yanchor": "top"}
-    return style.framed(figure, 640, legend=legend, margin={"b": 110}, **_controls(list(moments)))
+    return style.framed(figure, 600, legend=legend, margin={"t": 85}, **_controls(list(moments)))
 
 
 def _moments(steps: int, soft: bool) -> dict[str, tuple[int, int | None]]:
@@ -183,29 +183,12 @@ def _controls(names: list[str]) -> dict[str, Any]:
     ]
     look = {"bgcolor": "#eef2f6", "font": {"color": "#1c2128"}, "bordercolor": style.INK, "showactive": False}
     steps = [{"label": name, "method": "animate", "args": [[name], _AT_ONCE]} for name in names]
-    value = {"font": {"color": style.INK, "size": 14}, "xanchor": "right"}
+    value = {"font": {"color": style.INK, "size": 14}, "xanchor": "left"}
+    above = {"x": 0, "xanchor": "left", "y": 1.05, "yanchor": "bottom"}
+    bare = {"font": {"color": style.CLEAR, "size": 1}, "ticklen": 0, "minorticklen": 0}
     return {
-        "updatemenus": [
-            {
-                "type": "buttons",
-                "direction": "left",
-                "buttons": buttons,
-                "x": 0,
-                "xanchor": "left",
-                "y": -0.1,
-                "yanchor": "top",
-                **look,
-            }
-        ],
+        "updatemenus": [{"type": "buttons", "direction": "left", "buttons": buttons, **above, **look}],
         "sliders": [
-            {
-                "steps": steps,
-                "x": 0,
-                "y": -0.11,
-                "font": {"color": style.CLEAR, "size": 1},
-                "ticklen": 0,
-                "minorticklen": 0,
-                "currentvalue": value,
-            }
+            {"steps": steps, "currentvalue": value, "pad": {"l": 130, "t": 0, "b": 0}, **above, **bare}
         ],
     }

@@ -54,7 +54,7 @@ def framed(figure: go.Figure | Sequence[Any], height: int, **layout: Any) -> go.
     figure = figure if isinstance(figure, go.Figure) else go.Figure(list(figure))
     figure.update_layout(
         height=height,
-        margin={"l": 8, "r": 8, "t": 32, "b": 8},
+        margin={"l": 8, "r": 8, "t": 32, "b": 8, "pad": 0},
         paper_bgcolor=CLEAR,
         plot_bgcolor=CLEAR,
         legend={

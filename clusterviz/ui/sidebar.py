@@ -140,7 +140,7 @@ def _columns(results: Results) -> None:
 
         bound(
             st.selectbox,
-            "Group by",
+            "Cluster by",
             "column set",
             current,
             pick_set,
