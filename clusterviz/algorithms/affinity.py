@@ -16,7 +16,8 @@ _JITTER = 1e-9  # breaks ties, between which the messages would swing for ever
 _MOST_CLUSTERS = 40  # that a chosen preference aims at
 _CLEAR_DROP = 10  # the gain from one more cluster falls this many times where the true groups run out
 _MARGIN = 20  # a chosen preference costs at most this many times the gain that it must rule out
-_UNSETTLED = "The exemplars did not settle, so the result is rough. Raise damping, or change preference."
+_SAFE_DAMPING, _SAFER_DAMPING = 0.9, 0.95  # for a second try
+_UNSETTLED = "The exemplars did not settle, so the result is rough. Try a higher preference."
 
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
@@ -24,11 +25,10 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
         share, preference = len(part) / len(points), settings["preference"]
         if preference is None:
             preference = tuning.readable(-_price_of_a_cluster(part) / share)
-        centers, settled = _exemplars(part, preference * share, settings["damping"], seed)
+        centers, notes = _exemplars(part, preference * share, settings["damping"], seed)
         chosen = tuning.left_out(settings, preference=preference)
-        notes = tuning.chosen_notes(chosen) + (() if settled else (_UNSETTLED,))
         labeller = Centers.of(centers, rows_held=len(centers))
-        return Fit(labeller.assign(part), labeller, chosen, notes, centers)
+        return Fit(labeller.assign(part), labeller, chosen, tuning.chosen_notes(chosen) + notes, centers)
 
     return sampling.within_budget(points, _BUDGET if len(points) <= _BUDGET else _SAMPLE, seed, fit)
 
@@ -49,17 +49,24 @@ def _price_of_a_cluster(points: np.ndarray) -> float:
     return gains[last + 1] * min(drops[last] ** 0.5, _MARGIN)
 
 
-def _exemplars(points: np.ndarray, preference: float, damping: float, seed: int) -> tuple[np.ndarray, bool]:
-    """The exemplars, and whether they settled. Identical rows send their messages as one."""
+def _exemplars(
+    points: np.ndarray, preference: float, damping: float, seed: int
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The exemplars, and notes on how they settled. Identical rows send their messages as one."""
     points, copies = np.unique(points, axis=0, return_counts=True)
     if len(points) == 1 or preference >= 0:
-        return points, True
+        return points, ()
     similarity = -copies[:, None] * cost_matrix(points, points)
     np.fill_diagonal(similarity, max(preference, similarity.sum()))  # any lower also gives one cluster
     similarity *= 1 + _JITTER * np.random.default_rng(seed).random(similarity.shape)
     exemplars, settled = propagate(similarity, damping)
+    notes: tuple[str, ...] = ()
+    if not settled:
+        retry = _SAFE_DAMPING if damping != _SAFE_DAMPING else _SAFER_DAMPING
+        exemplars, settled = propagate(similarity, retry)
+        notes = (f"The exemplars did not settle at damping {damping:g}, so {retry:g} was used.",)
     np.fill_diagonal(similarity, 0)
-    return points[_most_central(similarity, exemplars)], settled
+    return points[_most_central(similarity, exemplars)], notes if settled else (_UNSETTLED,)
 
 
 def _most_central(similarity: np.ndarray, exemplars: np.ndarray) -> np.ndarray:

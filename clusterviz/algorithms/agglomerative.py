@@ -15,7 +15,7 @@ from clusterviz.params import Settings
 
 # Columns → rows. Linkages other than Ward and single hold all pairs, which bounds them before time does.
 _PAIR_BUDGETS = {100: 10_000, 50_000: 450}
-_WARD_BUDGETS = {2: 3_000_000, 4: 1_000_000, 6: 300_000, 10: 70_000, 16: 40_000, 50: 20_000, 50_000: 500}
+_WARD_BUDGETS = {2: 5_000_000, 4: 1_500_000, 6: 400_000, 10: 100_000, 16: 50_000, 50: 28_000, 50_000: 600}
 _BUDGETS = {"ward": _WARD_BUDGETS, "single": TREE_BUDGETS}
 # Tied distances allow several Ward trees. On a table this small SciPy is quick, and gives the familiar one.
 _SMALL_ROWS, _SMALL_CELLS = 2_000, 100_000

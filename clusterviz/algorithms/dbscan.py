@@ -17,12 +17,10 @@ _LEAST_K_DISTANCE_ROWS = 200
 _K_DISTANCE_WORK = 10_000_000_000  # differences, if no part of the tree can be skipped
 
 _STEP = 1.03  # between the radii tried
-_SIZEABLE = 0.01  # the share of rows from which a cluster counts in the choice of eps
 # At the knee the rims of clusters are still noise, so eps goes past it: by a factor in volume, and at
 # least by one in length.
 _VOLUME_PAST_KNEE, _PAST_KNEE = 2.5, 1.25
 _CRUMB_STEPS = 40  # how far up the ladder to look for a radius with fewer crumbs: about threefold
-_FEW_VALUES = 12  # so few different rows, most of them repeated, are each a cluster
 
 
 def k_distances(points: np.ndarray, min_samples: int, metric: str = "euclidean", seed: int = 0) -> np.ndarray:
@@ -60,18 +58,22 @@ def _stretch(sample: Sample, min_samples: int, seed: int) -> float:
 
 
 def _steady_radius(sample: Sample) -> float:
-    """The first radius past the knee of the k-distances that gives the steadiest clusters and few crumbs.
-
-    The spanning tree of mutual reachability holds the clusters of core rows for every radius at once.
-    """
+    """The spanning tree of mutual reachability holds the clusters of core rows for every radius at once."""
     core, ends, lengths = mutual_reachability(sample.points, sample.min_samples, sample.metric)
-    core, gaps = np.sort(core), lengths[lengths > 0]
-    if not len(gaps) or (len(gaps) < _FEW_VALUES and np.median(core) == 0 and sample.min_samples > 1):
+    gaps = lengths[lengths > 0]
+    if not len(gaps) or (len(gaps) < tuning.FEW_VALUES and np.median(core) == 0 and sample.min_samples > 1):
         return gaps[0] / 2 if len(gaps) else 1.0
-    radii = tuning.ladder(max(np.median(lengths), gaps[0]), gaps[-1] * _PAST_KNEE, _STEP)
+    power = 2 if sample.metric == "cosine" else 1  # cosine distance grows as the square of the angle
+    tree = trees.from_edges(ends, lengths ** (1 / power))
+    return _past_the_knee(tree, np.sort(core) ** (1 / power), sample) ** power
+
+
+def _past_the_knee(tree: np.ndarray, core: np.ndarray, sample: Sample) -> float:
+    """The first radius past the knee of the k-distances that gives the steadiest clusters and few crumbs."""
+    lengths, least = tree[:, 2], max(tuning.SIZEABLE * len(core), sample.min_samples, 2)
+    radii = tuning.ladder(max(np.median(lengths), lengths[lengths > 0][0]), lengths[-1] * _PAST_KNEE, _STEP)
     merges = np.searchsorted(lengths, radii, "right")
-    least = max(_SIZEABLE * len(core), sample.min_samples, 2)
-    steady = tuning.steadiest(radii, _sizeable_clusters(trees.from_edges(ends, lengths), least)[merges])
+    steady = tuning.steadiest(radii, _sizeable_clusters(tree, least)[merges])
     radii, clusters = radii[steady], (np.searchsorted(core, radii, "right") - merges)[steady]
     last = max(len(radii) - 2, 0)  # a step to spare, for rounding
     wanted = _knee(core) * max(_VOLUME_PAST_KNEE ** (1 / sample.points.shape[1]), _PAST_KNEE)

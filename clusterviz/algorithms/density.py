@@ -13,7 +13,7 @@ from clusterviz.kernels.neighbors import nearest_neighbors
 from clusterviz.params import Settings
 
 # Columns → rows whose neighbours and spanning tree take under about 10 s when the points fill the space.
-TREE_BUDGETS = {2: 5_000_000, 4: 2_500_000, 6: 1_000_000, 8: 450_000, 10: 220_000, 16: 80_000, 50: 45_000,
+TREE_BUDGETS = {2: 4_000_000, 4: 2_500_000, 6: 1_000_000, 8: 450_000, 10: 220_000, 16: 80_000, 50: 45_000,
                 50_000: 1_200}  # fmt: skip
 NEIGHBOR_BUDGET = 500_000_000  # rows × min_samples
 LEAST_MIN_SAMPLES = 5  # with fewer, chance decides where the dense spots are
@@ -66,11 +66,12 @@ class Sample:
         if self.share == 1:
             return Fit(labels, labeller, chosen, notes, oddness=core / unit)
         distances, nearest = self._nearest()
-        reach = eps or _widest_core(labels, core)[nearest]
+        reach = eps or _widest_core(labels, core)[nearest]  # beyond it, a row is noise
         notes += (sampling.sample_note(len(self.rows), len(self.whole), _THE_OTHERS),)
         oddness = np.maximum(distances, core[nearest]) / unit[nearest]
-        labels = np.where(distances <= reach, labels[nearest], -1)
-        return Fit(labels, labeller, chosen, notes, oddness=oddness, sample=self.rows)
+        everyone = np.where(distances <= reach, labeller.for_storage().assign(self.whole), -1)
+        everyone[self.rows] = labels
+        return Fit(everyone, labeller, chosen, notes, oddness=oddness, sample=self.rows)
 
     def _nearest(self) -> tuple[np.ndarray, np.ndarray]:
         """For every row, how far the nearest sampled row is, and which of the sample it is."""
@@ -81,7 +82,9 @@ class Sample:
 
 
 _ALL_NOISE = "No group of rows stands out as denser than its surroundings, so every row is noise. {}."
-_THE_OTHERS = "follow the nearest sampled row, or are noise if that is far. Settings were scaled to match"
+_THE_OTHERS = (
+    "follow the sampled rows near them, and are noise if there are none. Settings were scaled to match"
+)
 
 
 def _widest_core(labels: np.ndarray, core: np.ndarray) -> np.ndarray:

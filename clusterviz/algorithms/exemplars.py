@@ -12,7 +12,7 @@ NOISE_REACH = 2.0
 
 # Thinning aims to repeat GOOD of the labels with averages of at least LEAST_AVERAGED rows. It keeps
 # single rows only where that is what it takes to repeat ENOUGH.
-GOOD, ENOUGH = 0.99, 0.93
+GOOD, ENOUGH = 0.999, 0.93
 LEAST_AVERAGED = 3
 SHAPE_CELLS = 32  # averages spent on the clusters' shapes, so that distances mean something
 RARE_NOISE = 0.03  # so little noise is not worth storing: those are the rows easiest to recognise

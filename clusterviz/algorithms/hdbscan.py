@@ -23,10 +23,11 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     sample = Sample.of(points, min_samples, settings["metric"], seed)
     core, ends, lengths = mutual_reachability(sample.points, sample.min_samples, sample.metric)
     least = sampling.scaled(smallest, sample.share, LEAST_MIN_SAMPLES)
-    if lengths.any():
-        labels = persistent_clusters(trees.from_edges(ends, lengths), least)
-    else:  # all rows are the same
-        labels = np.full(len(core), 0 if len(core) >= least else -1)
+    tree = trees.from_edges(ends, lengths)
+    labels = persistent_clusters(tree, least)
+    if labels.max() < 0:  # the tree never splits; a pile of identical rows is a cluster all the same
+        piles = trees.cut(tree, height=0)
+        labels[np.bincount(piles)[piles] >= least] = 0
     chosen = tuning.left_out(settings, min_cluster_size=smallest, min_samples=min_samples)
     return sample.result(labels, core, chosen)
 

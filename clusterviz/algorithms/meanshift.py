@@ -10,12 +10,11 @@ from clusterviz.kernels.meanshift import modes
 from clusterviz.kernels.neighbors import kth_distances, nearest_neighbors
 from clusterviz.params import Settings
 
-_BUDGETS = {2: 50_000, 10: 15_000, 50: 8_000, 50_000: 300}  # columns → rows
+_BUDGETS = {2: 100_000, 10: 30_000, 50: 15_000, 50_000: 400}  # columns → rows
 _TRIAL_BUDGETS = {10: 1_000, 50_000: 100}  # the rows on which bandwidths are tried
 _STEP = 1.12  # between the bandwidths tried
 _MOST_TRIALS = 60
-_SIZEABLE = 0.01  # the share of rows from which a cluster counts in the choice of bandwidth
-_LEAST_ROWS = 4  # and the number of rows
+_LEAST_ROWS = 4  # a smaller cluster is a crumb, however few the rows
 
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
@@ -33,7 +32,7 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
 def _steady_bandwidth(points: np.ndarray, seed: int) -> float:
     """Within the steadiest stretch of bandwidths, the middle one of those that leave the fewest crumbs."""
     points = points[sampling.sample_rows(len(points), sampling.rows_to_fit(points, _TRIAL_BUDGETS), seed)]
-    least = max(round(_SIZEABLE * len(points)), _LEAST_ROWS)
+    least = max(round(tuning.SIZEABLE * len(points)), _LEAST_ROWS)
     bandwidths, sizes = _bandwidths(points, least), []
     for done, bandwidth in enumerate(bandwidths):
         progress.report(done / len(bandwidths), "Choosing the bandwidth")
@@ -49,12 +48,14 @@ def _steady_bandwidth(points: np.ndarray, seed: int) -> float:
 
 def _bandwidths(points: np.ndarray, least: int) -> np.ndarray:
     """From the usual reach of a small cluster to the width of the data."""
-    width = 2 * np.linalg.norm(points - points.mean(axis=0), axis=1).max()
-    if not np.ptp(points, axis=0).any():
-        return np.ones(1)
     reach = np.median(kth_distances(points, 2 * least))
-    low = reach or np.median(kth_distances(np.unique(points, axis=0), 2)) / _STEP
-    return tuning.ladder(low, width, _STEP)[:_MOST_TRIALS]
+    if not reach:  # most rows are repeated
+        spacing = kth_distances(np.unique(points, axis=0), 2)
+        if len(spacing) <= tuning.FEW_VALUES or not spacing.all():
+            return np.array([spacing.min() / 2 or 1.0])
+        reach = np.median(spacing) / _STEP
+    width = 2 * np.linalg.norm(points - points.mean(axis=0), axis=1).max()
+    return tuning.ladder(reach, width, _STEP)[:_MOST_TRIALS]
 
 
 ALGORITHM = Algorithm(

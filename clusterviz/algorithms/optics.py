@@ -11,7 +11,7 @@ from clusterviz.algorithms.density import Sample, usual_min_samples
 from clusterviz.kernels.optics import optics
 from clusterviz.params import Settings
 
-_BUDGETS = {2: 80_000, 10: 60_000, 50: 30_000, 50_000: 800}  # columns → rows
+_BUDGETS = {2: 150_000, 10: 65_000, 50: 30_000, 50_000: 800}  # columns → rows
 _SMOOTHING_SHARE = 0.02  # of the rows, as min_samples: on a rough curve every dent is a cluster
 _XIS = (0.5, 0.3, 0.2, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005)
 _COVERED = 0.9  # of the most rows that any xi puts in clusters: finer clusters must keep so many

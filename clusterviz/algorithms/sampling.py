@@ -9,7 +9,7 @@ from clusterviz import progress
 from clusterviz.algorithms.base import Fit
 from clusterviz.kernels.neighbors import kth_distances
 
-LEAST_SAMPLE = 3_000  # a group of 1% still has thirty rows
+LEAST_SAMPLE = 5_000  # a group of 1% still has fifty rows
 
 
 def sample_rows(n: int, most: int, seed: int) -> np.ndarray:
@@ -50,7 +50,7 @@ def within_budget(
     rows = _with_different_rows(points, sample_rows(len(points), budget, seed), k or 1)
     part = fit(points[rows])
     progress.report(0, "Labelling the other rows")
-    labels = part.labeller.assign(points)
+    labels = part.labeller.for_storage().assign(points)  # so that a saved model repeats them
     labels[rows] = part.labels
     notes = (*part.notes, sample_note(len(rows), len(points)))
     return replace(part, labels=labels, sample=rows, memberships=None, oddness=None, notes=notes)

@@ -13,8 +13,9 @@ from clusterviz.kernels.spanning import spanning_tree
 from clusterviz.params import Settings
 
 # Columns → rows. The factors of the graph stay sparse in the plane, and fill up in more dimensions.
-_BUDGETS = {2: 200_000, 3: 25_000, 4: 8_000, 6: 4_000, 10: 3_000, 2_000: 3_000, 50_000: 1_000}
-_ENTRY_BUDGET = 3_000_000  # rows × neighbours, and rows × k
+_BUDGETS = {2: 200_000, 3: 25_000, 4: 7_000, 6: 4_000, 10: 3_000, 2_000: 3_000, 50_000: 1_000}
+_ENTRY_BUDGET = 3_000_000  # rows × neighbours, or the like for the work on k eigenvectors
+_ALWAYS_AFFORDABLE = 3_000  # rows, even as a dense matrix
 _USUAL_NEIGHBORS = 10
 _BRIDGE = 0.01  # the weight of the spanning tree, which joins the islands of the graph, nearest first
 _SHIFT = 1e-10  # makes the Laplacian invertible
@@ -32,7 +33,7 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
         labels = _cut_graph(different, k, linked, seed)[copy_of]
         return Fit(labels, Exemplars(part, labels), chosen, tuning.chosen_notes(chosen))
 
-    affordable = max(_ENTRY_BUDGET // max(neighbors, k * k // 20, k), sampling.LEAST_SAMPLE)
+    affordable = max(_ENTRY_BUDGET // max(neighbors, k * k // 20, k), _ALWAYS_AFFORDABLE)
     return sampling.within_budget(
         points, min(sampling.rows_to_fit(points, _BUDGETS), affordable), seed, fit, k
     )

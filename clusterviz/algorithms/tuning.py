@@ -8,6 +8,8 @@ from clusterviz.phrases import listing, number
 # Clusters that last while the scale grows by this factor are real; chance splits last less.
 LASTING = 1.5
 FLEETING = 1.1  # and those that last less than this are no clusters at all
+SIZEABLE = 0.01  # the share of rows from which a cluster counts; smaller ones are crumbs
+FEW_VALUES = 12  # so few different rows, most of them repeated, are each a cluster
 
 
 def readable(value: float) -> float:

@@ -13,6 +13,10 @@ from clusterviz.kernels.lanes import LANES, first_lane, scan
 from clusterviz.kernels.runtime import kernel
 
 _MERGED_PER_TREE = 0.25
+_STRIDE = 4  # between the slots that start a chain, so that one tree's merges are spread over all of it
+# A shorter chain is dropped after its merge. Followed to its end, it would grow large clusters amid
+# single points, and those search far.
+_LONG_CHAIN = 16
 
 
 def ward_merges(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +55,8 @@ def _chain(
     made, length, start = 0, 0, 0
     while made < len(costs):
         while length == 0:
-            chain[0], length, start = start, int(shares[start] > 0), (start + 1) % len(chain)
+            chain[0], length = start, int(shares[start] > 0)
+            start = start + _STRIDE if start + _STRIDE < len(chain) else (start + 1) % _STRIDE
         slot, previous = chain[length - 1], chain[length - 2] if length > 1 else -1
         partner, cost = _nearest(tree, shares, greatest, slot, previous, stack, gaps)
         if partner != previous and length < len(chain):
@@ -59,7 +64,9 @@ def _chain(
         else:
             ends[made, 0], ends[made, 1], costs[made] = slot, previous, cost
             _merge(tree, shares, slot, previous)
-            made, length = made + 1, length - 2
+            _lower_greatest(shares, greatest, slot // LANES)
+            _lower_greatest(shares, greatest, previous // LANES)
+            made, length = made + 1, length - 2 if length > _LONG_CHAIN else 0
 
 
 @kernel(**INNER)
@@ -77,15 +84,16 @@ def _nearest(
     if best >= 0:
         scan(tree.blocks[best // LANES], point, None, False, cost, gaps)
         cost = gaps[best % LANES] / (shares[slot] + shares[best])
-    stack[0], depth = 1, 1
+    depth = _push_surroundings(len(tree.axis) + slot // LANES, stack)
     while depth:
         depth -= 1
         node = stack[depth]
         leaf, limit = node - len(tree.axis), cost * (shares[slot] + greatest[node])
-        if not _box_gap(tree, node, point) < limit:
+        if greatest[node] == 0:
             continue
-        if leaf < 0:
-            depth = push_children(tree, node, point[tree.axis[node]], stack, depth)
+        if leaf < 0:  # a leaf's box is not worth testing: its points are scanned as quickly
+            if _box_gap(tree, node, point) < limit:
+                depth = push_children(tree, node, point[tree.axis[node]], stack, depth)
             continue
         hits = scan(tree.blocks[leaf], point, None, False, limit, gaps)
         while hits:
@@ -94,6 +102,18 @@ def _nearest(
             if price < cost and leaf * LANES + hit != slot:
                 best, cost = leaf * LANES + hit, price
     return best, cost
+
+
+@kernel(**INNER)
+def _push_surroundings(home: int, stack: np.ndarray) -> int:
+    """Stack the whole tree so that a leaf comes first, then its sibling, its parent's sibling, and so on."""
+    levels = 0
+    while home >> levels > 1:
+        levels += 1
+    for depth in range(levels):
+        stack[depth] = home >> (levels - 1 - depth) ^ 1
+    stack[levels] = home
+    return levels + 1
 
 
 @kernel(**INNER)
@@ -118,3 +138,13 @@ def _merge(tree: Tree, shares: np.ndarray, a: int, b: int) -> None:
             tree.low[node, column] = min(tree.low[node, column], centroid[column])
             tree.high[node, column] = max(tree.high[node, column], centroid[column])
             node //= 2
+
+
+@kernel(**INNER)
+def _lower_greatest(shares: np.ndarray, greatest: np.ndarray, leaf: int) -> None:
+    """Keep `greatest`, the largest share under each node, true after a change in one leaf."""
+    node, value = len(greatest) // 2 + leaf, 0.0
+    for slot in range(leaf * LANES, (leaf + 1) * LANES):
+        value = max(value, shares[slot])
+    while node and value < greatest[node]:
+        greatest[node], value, node = value, max(value, greatest[node ^ 1]), node // 2
