@@ -126,7 +126,7 @@ class _Foot:
             return marked and j == 0 and not FOOTNOTE.fullmatch(_row(self.columns, self.kept[0])[0])
         apart = not self.keep[max(i - 3, 0) : i].all() and self.keep[: max(i - FOOT_ROWS, 2)].all()
         sentence = len(label.split()) >= 4 and len(label) > 2 * usual
-        return marked or (j == 0 and (apart or sentence or (self._holds_numbers(j) and len(row) > 2)))
+        return marked or bool(j == 0 and (apart or sentence or (self._holds_numbers(j) and len(row) > 2)))
 
     def _is_summary(self, i: int, above: list[int]) -> bool:
         j, label = self._label(i)

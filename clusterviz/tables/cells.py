@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from clusterviz import limits
 from clusterviz.tables.table import Reading
 
-Array = pa.Array | pa.ChunkedArray
+Array: TypeAlias = pa.Array | pa.ChunkedArray
 Row = list[str]
 
 SAMPLE_CELLS = 500  # enough to tell what a column holds before all of it is parsed
@@ -113,9 +114,14 @@ def decoded(column: Array) -> Array:
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
+def batch_rows(width: int) -> int:
+    """Each column of a batch has a fixed cost, which a few rows would not repay."""
+    return max(BATCH_CELLS // width, 500)
+
+
 def batches(columns: Sequence[Array]) -> Iterator[tuple[int, list[pa.Array]]]:
     """Runs of rows small enough to be held several times over, each with the position of its first."""
-    step = max(BATCH_CELLS // len(columns), 1_000)
+    step = batch_rows(len(columns))
     for start in range(0, len(columns[0]), step):
         yield start, [in_one_piece(column.slice(start, step)) for column in columns]
 

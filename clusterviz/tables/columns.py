@@ -64,8 +64,8 @@ class _Column:
         if self.wanted == "number":
             return "number"
         if is_number.sum() > len(some) / 2:
-            labels = self.wanted in ("id", "text") or matches(some, r"0\d{2,}|\d{20,}").any()
-            return "words" if labels and matches(some, r"[^.,]*").all() else "number"
+            padded = matches(some, r"0\d{2,}|\d{20,}").any() and matches(some, r"[^.,]*").all()
+            return "words" if padded or self.wanted in ("id", "text") else "number"
         return "date" if not self.wanted and matches(some, dates.DATE).sum() > len(some) / 2 else "words"
 
     @cached_property

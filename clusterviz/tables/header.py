@@ -117,7 +117,9 @@ class _Head:
         return 2 * filled(row) < self.usual or (filled(row) == 1 < self.usual and not corner)
 
     def first_under_titles(self) -> int:
-        return next((i for i in self.used if not self._is_title(i) or self._values(i)), 0)
+        return next(
+            (i for i in self.used if not self._is_title(i) or (self._values(i) and not self._names(i))), 0
+        )
 
     def header_row(self) -> int:
         """The row above the data that names most columns; of equals, the first after the last gap."""

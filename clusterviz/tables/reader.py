@@ -94,9 +94,9 @@ def _read_file(data: Any, asked: Reading) -> Table:
 
 
 def _read_again(table: Table, overrides: Reading) -> Table:
-    given = {name: value for name, value in asdict(overrides).items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in asdict(overrides).items() if value is not None}
     roles = tuple((dict(table.asked.roles) | dict(overrides.roles)).items())
-    asked = replace(table.asked, **given | {"roles": roles})
+    asked = replace(replace(table.asked, **given), roles=roles)
     if asked == table.asked:
         return table
     if table.source is not None:

@@ -13,13 +13,14 @@ from clusterviz import limits
 from clusterviz.errors import InputError
 from clusterviz.phrases import count
 from clusterviz.tables.body import FOOTNOTE
-from clusterviz.tables.cells import BATCH_CELLS, Array, Row, check_size, matches
+from clusterviz.tables.cells import Array, Row, batch_rows, check_size, matches
 from clusterviz.tables.notes import quoted_row
 
 SPACE = " "  # as a separator, any run of spaces and tabs
 NO_SEPARATOR = "\x1f"  # for a file of one column
 FOOT_BYTES = 2_000  # this near the end, a line with too many cells may be a footnote with commas in it
-BLOCK_BYTES = 1 << 20  # Arrow parses a block at a time; wide tables need more for each column
+BLOCK_BYTES = 1 << 20  # the text is parsed a block at a time
+COLUMN_BYTES = 2_000  # with at least this much for each column, which has a fixed cost in every block
 
 _LINE = re.compile(rb"([^\r\n]*)(?:\r*\n|\r|\Z)")
 
@@ -72,6 +73,10 @@ class Splitter:
     separator: str
     width: int | None  # with none, the longest record sets it
 
+    @property
+    def _block(self) -> int:
+        return max(BLOCK_BYTES, (self.width or 1) * COLUMN_BYTES)
+
     def columns(self, start: int, plain: Plain) -> list[Array]:
         """The columns of the records from `start` on. Short records are padded."""
         if self.width and len(self.text) > limits.CELLS.value:
@@ -80,7 +85,7 @@ class Splitter:
             check_size(min(lines, cells // self.width), self.width)
         if (table := self._regular(start, len(self.text), plain)) is not None:
             return table.columns
-        parts, rows, widest = [_table([], self.width or 1)], 0, 1
+        parts, rows, widest = [_table([], self.width or 1)], 0, self.width or 1
         for part in self._parts(start):
             rows, widest = rows + part.num_rows, max(widest, part.num_columns)
             check_size(rows, widest)
@@ -96,7 +101,7 @@ class Splitter:
         if quotes and not _is_well_quoted(stretch, self.separator):
             return None
         names = [str(j) for j in range(self.width)]
-        reading = csv.ReadOptions(column_names=names, block_size=max(BLOCK_BYTES, self.width << 11))
+        reading = csv.ReadOptions(column_names=names, block_size=self._block)
         parsing = csv.ParseOptions(delimiter=self.separator, newlines_in_values=quotes)
         for parsed in (plain.types, {}) if plain.types else ({},):
             types = {name: parsed.get(j, pa.string()) for j, name in enumerate(names)}
@@ -110,7 +115,7 @@ class Splitter:
     def _parts(self, start: int) -> Iterator[pa.Table]:
         """A block at a time, so that a few odd lines slow only their own block down."""
         while start < len(self.text):
-            end = self.text.find(b"\n", start + BLOCK_BYTES) + 1 or len(self.text)
+            end = self.text.find(b"\n", start + self._block) + 1 or len(self.text)
             if (part := self._regular(start, end, Plain())) is None:
                 part, end = self._irregular(start, end)
             yield part
@@ -118,11 +123,11 @@ class Splitter:
 
     def _irregular(self, start: int, until: int) -> tuple[pa.Table, int]:
         """The records up to about `until`, or as many as make a batch, and where they end."""
-        rows, widest = [], self.width or 1
+        rows, widest = [], 1
         for row, end in split(self.text, self.separator, start):
             rows.append(self._fitted(row, start, self.width) if self.width and len(row) > self.width else row)
             start, widest = end, max(widest, len(rows[-1]))
-            if end >= until or len(rows) * widest >= BATCH_CELLS:
+            if end >= until or len(rows) >= batch_rows(widest):
                 break
         return _table(rows, widest), start
 

@@ -59,7 +59,7 @@ class Heading:
 
     @property
     def names_an_id(self) -> bool:
-        return self.says(_ID_NAME)
+        return self.says(_ID_NAME) and not re.search(r"\b(of|per)\b", self._words)
 
     @property
     def names_a_date(self) -> bool:
@@ -100,7 +100,10 @@ def _is_serial(heading: Heading, values: np.ndarray, span: float) -> bool:
     if span < n - 1 or heading.says(_AXIS_NAME):
         return False
     corner = heading.first and heading.blank and not heading.headerless  # where pandas and R put row numbers
-    if corner or (heading.says(_SERIAL_NAME) and (n >= FEW_ROWS or span == n - 1)):
+    named = heading.says(_SERIAL_NAME) and (
+        span == n - 1 or (n >= FEW_ROWS and (heading.first or span < 2 * n))
+    )
+    if corner or named:
         return len(pd.unique(values)) == n
     if n < FEW_ROWS:
         return False
@@ -139,6 +142,6 @@ def of_words(heading: Heading, words: Array) -> str:
         return "text"
     if heading.names_an_id and (levels > FEW_CODES or share > 0.5):
         return "id"
-    if share <= 0.5 or (levels <= FEW_LEVELS and share < NEARLY_ALL):
+    if share <= 0.5 or levels == 2 or (levels <= FEW_LEVELS and share < NEARLY_ALL):
         return "category"
     return "text" if length >= SENTENCE_WORDS - 1 else "id"

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from clusterviz import limits
 from clusterviz.errors import InputError
 from clusterviz.tables import baskets, header, records, text
 from clusterviz.tables.cells import Row
@@ -13,6 +14,7 @@ from clusterviz.tables.records import NO_SEPARATOR, SPACE
 
 HEAD_BYTES = 200_000  # of a wide file, fewer rows are enough to show the layout
 FEWEST_HEAD_ROWS = 12
+MOST_HEAD_BYTES = 8_000_000  # however long its lines are
 SENTENCE_WORDS = 5  # a first line or cell this long is a sentence, and names no column
 
 _USUAL = ("\t", ";", "|", ",")  # of two that fit equally, the earlier is less likely to be inside a cell
@@ -47,13 +49,13 @@ class Head:
     @classmethod
     def of(cls, content: bytes, separator: str, past: int) -> "Head":
         """Enough records to judge by, after the first `past`."""
-        rows, starts, seen = [], [0], 0
+        rows, starts, seen, most = [], [0], 0, limits.COLUMNS.value
         for row, end in records.split(content, separator):
             rows.append(row)
             starts.append(end)
             seen += len(rows) > past and any(row)
             enough = FEWEST_HEAD_ROWS if end > HEAD_BYTES else header.HEAD_ROWS
-            if seen >= enough or len(rows) > past + HEAD_BYTES:
+            if seen >= enough or len(rows) > past + HEAD_BYTES or len(row) > most:
                 break
         return cls(separator, rows, starts)
 
@@ -78,6 +80,7 @@ class Head:
 def find(content: bytes, separator: str | None, header_row: int | None) -> Head:
     """The file's first records, split by the `separator` asked for or else by the one that fits."""
     past = max(header_row or 0, 0)
+    content = content[:MOST_HEAD_BYTES].decode(errors="ignore").encode()
     if separator is not None:
         return Head.of(content, character(separator), past)
     *usual, spaced, single = (Head.of(content, each, past) for each in (*_USUAL, SPACE, NO_SEPARATOR))

@@ -38,13 +38,19 @@ def _read_parquet(source: bytes) -> pa.Table:
     values = sum(group.column(j).num_values for group in groups for j in range(group.num_columns))
     _check_unpacked(max(sum(group.total_byte_size for group in groups), 8 * values))
     schema = metadata.schema.to_arrow_schema()
-    file = parquet.ParquetFile(pa.BufferReader(source), metadata=metadata, read_dictionary=schema.names)
+    file = parquet.ParquetFile(
+        pa.BufferReader(source), metadata=metadata, read_dictionary=range(metadata.num_columns)
+    )
     table = file.read()
     _check_unpacked(sum(_spelt_out_bytes(chunk) for column in table.columns for chunk in column.chunks))
     return table.cast(schema)
 
 
 def _spelt_out_bytes(chunk: pa.Array) -> int:
+    if pa.types.is_struct(chunk.type):
+        return sum(map(_spelt_out_bytes, chunk.flatten()))
+    if pa.types.is_nested(chunk.type):
+        return _spelt_out_bytes(chunk.values)
     if not pa.types.is_dictionary(chunk.type) or is_numeric(chunk.dictionary):
         return chunk.nbytes
     return pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
@@ -102,7 +108,9 @@ def array_frame(data: Any) -> pd.DataFrame:
     try:
         if np.iscomplexobj(data):
             raise TypeError
-        values = data.astype(float).filled(np.nan) if np.ma.isMaskedArray(data) else np.asarray(data, float)
+        values = (
+            np.ma.filled(data.astype(float), np.nan) if np.ma.isMaskedArray(data) else np.asarray(data, float)
+        )
     except (TypeError, ValueError, OverflowError):
         raise InputError(
             "An array must hold only real numbers, in rows of one length. Pass other data as a DataFrame."

@@ -1,41 +1,36 @@
-"""Excel workbooks: refuse those too large to open, choose a sheet, and take its cells."""
+"""Excel workbooks: choose a sheet, and take its cells."""
 
 import datetime
 import io
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from clusterviz import limits
 from clusterviz.errors import InputError
 from clusterviz.phrases import listing
-from clusterviz.tables import baskets, body, header, numbers, text
+from clusterviz.tables import baskets, body, header, numbers, text, unpacking
 from clusterviz.tables.cells import Array, Cells, check_size, is_numeric, to_numpy
 from clusterviz.tables.notes import quoted
 from clusterviz.tables.table import Reading
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how xlsx and xls files start
 
-CELL_BYTES = 32  # calamine holds this much for every cell of a sheet's rectangle, empty or not
-SPARSE_CELLS = 5_000_000  # a rectangle this large must be a table: at least one cell in a hundred is filled
 RIVAL_SHARE = 0.2  # an earlier sheet is taken if its table is at least this share of the largest
 
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]*>""")
 _TWO_WAY = re.compile(numbers.TWO_WAY)
 
 
 def load(source: bytes, asked: Reading) -> Cells:
     with _explained():
         if source.startswith(ZIP):
-            _check_unpacked(source)
+            unpacking.check_xlsx(source)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source))
         names = tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
         sheet = (
@@ -70,41 +65,6 @@ def _explained() -> Iterator[None]:
         raise InputError(
             f"The file is a damaged workbook, or another kind of document. {text.WAY_OUT}"
         ) from None
-
-
-def _check_unpacked(source: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(source)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise text.not_a_table("a zip archive or a document other than an xlsx workbook")
-        megabytes = sum(member.file_size for member in archive.infolist()) / 1e6
-        limits.UNPACKED_MB.check(megabytes, "The workbook unpacks to", "Save the sheet you need as CSV.")
-        for member in archive.infolist():
-            with archive.open(member) as part:  # reading also fails on a part larger than it claims
-                _check_extent(part)
-
-
-def _check_extent(part: IO[bytes]) -> None:
-    """Refuse a sheet by its farthest cells, since the size that it declares may be wrong."""
-    rows = columns = cells = 0
-    rest = b""
-    while piece := part.read(1 << 20):
-        if found := _FILLED_CELL.findall(rest + piece):
-            letters, digits = zip(*found, strict=True)
-            rows = max(rows, *map(int, set(digits)))
-            columns = max(columns, *map(_column_number, set(letters)))
-            cells += len(found)
-        if rows * columns > max(SPARSE_CELLS, 100 * cells):
-            raise InputError(
-                f"A sheet reaches row {rows:,} and column {columns:,}, yet nearly all of it is empty. "
-                "Delete the stray cells far from the table, or save the table as CSV."
-            )
-        check_size(rows, columns)
-        limits.UNPACKED_MB.check(rows * columns * CELL_BYTES / 1e6, "A sheet unpacks to", "Save it as CSV.")
-        rest = piece[piece.rfind(b"<") :]
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
 def _named(wanted: str, names: Sequence[str]) -> str:

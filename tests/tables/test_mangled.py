@@ -1,0 +1,78 @@
+"""Whatever the bytes, reading gives a sound Table or an InputError."""
+
+import io
+import random
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterviz.errors import InputError
+from clusterviz.tables import ROLES, encode, read, read_with
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CELLS = [
+    "1", "0", "-999", "1.5", "1,5", "1,234", "$5", "(3)", "inf", "NA", "1e308", "-1e308", "007", "2019",
+    "2020", "9223372036854775807", "a", "Total", "#", "é", "５", "", " ", '"', "\r", "x y", "12 kg",
+    "2020-01-01", "2020-13-45", "03/04/2020", "=1+1", "true", "Note: x",
+]  # fmt: skip
+FRAME = pd.DataFrame({"id": range(6), "v": np.linspace(0, 1, 6), "town": list("ababab")})
+
+
+def scrambled_text(rng):
+    pools = [rng.sample(CELLS, 3) for _ in range(rng.randint(1, 4))]
+    rows = [
+        [rng.choice(pool if rng.random() < 0.9 else CELLS) for pool in pools]
+        for _ in range(rng.randint(1, 12))
+    ]
+    header = [rng.sample(["a", "id", "date", "year", ""], len(pools))] * rng.randint(0, 1)
+    return "\n".join(map(rng.choice(",;\t ").join, header + rows)).encode()
+
+
+def flipped(content, rng):
+    mangled = bytearray(content)
+    for _ in range(rng.randint(1, 3)):
+        mangled[rng.randrange(len(mangled))] = rng.randrange(256)
+    return bytes(mangled)
+
+
+def flipped_file(format):
+    content = encode(read(FRAME), {}, format)
+    return lambda rng: flipped(content, rng)
+
+
+def flipped_sheet(rng):
+    with zipfile.ZipFile(io.BytesIO(encode(read(FRAME), {}, "xlsx"))) as old:
+        parts = {name: old.read(name) for name in old.namelist()}
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for name, part in parts.items():
+            new.writestr(name, flipped(part, rng) if "sheet1" in name else part)
+    return file.getvalue()
+
+
+MAKERS = {"text": scrambled_text, "sheet": flipped_sheet} | {
+    f: flipped_file(f) for f in ("csv", "xlsx", "parquet")
+}
+
+
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+def test_a_table_or_an_input_error(make):
+    rng, tables = random.Random(0), 0
+    for _ in range(100):
+        content = make(rng)
+        try:
+            table = read(io.BytesIO(content))
+        except InputError:
+            continue
+        tables += 1
+        assert list(table.roles) == list(table.frame.columns)
+        assert set(table.roles.values()) <= set(ROLES)
+        assert all(
+            table.frame[name].dtype.kind in "if" for name, role in table.roles.items() if role == "number"
+        )
+        assert read_with(io.BytesIO(content), table.found).frame.equals(table.frame)
+        exported = encode(table, {"added": np.arange(len(table.frame))}, "parquet")
+        assert len(pd.read_parquet(io.BytesIO(exported))) == len(table.frame)
+    assert tables
