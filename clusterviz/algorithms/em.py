@@ -20,6 +20,7 @@ WIDEST = 100  # columns; past this, tilted shapes are fitted along the leading p
 AXES = 40
 TILTED = ("full", "tied")
 _FINEST = 1_000  # the grain is at least the column's spread over this, or over the number of rows
+_LEAST_GRAIN = 1e-150  # its square must not vanish
 _GRAIN_ROWS = 2_000
 
 Watcher = Callable[[Mixture, np.ndarray, float], None]
@@ -43,7 +44,7 @@ class EM:
     ) -> None:
         """With `like`, its coordinates and grain are kept, so that its mixtures can be run further."""
         self.covariance, self.n = covariance, len(points)
-        self.origin: np.ndarray = like.origin if like else _column_quantiles(points, 0.5)
+        self.origin: np.ndarray = like.origin if like else _quartiles(points)[1]
         self.axes: np.ndarray = like.axes if like else _axes(points, self.origin, covariance)
         placed = place(points, self.origin, self.axes)
         self.spread: np.ndarray = like.spread if like else _spread(placed)
@@ -124,15 +125,15 @@ def _sorted_columns(points: np.ndarray) -> np.ndarray:
     return np.sort(points[:: 1 + len(points) // _GRAIN_ROWS], axis=0)
 
 
-def _column_quantiles(points: np.ndarray, share: float) -> np.ndarray:
+def _quartiles(points: np.ndarray) -> np.ndarray:
     ranked = _sorted_columns(points)
-    return ranked[round(share * (len(ranked) - 1))]
+    return ranked[np.arange(1, 4) * len(ranked) // 4]
 
 
 def _spread(points: np.ndarray) -> np.ndarray:
     """Each column's interquartile range, or failing that its standard deviation, or another column's."""
-    quartiles = _column_quantiles(points, 0.75) - _column_quantiles(points, 0.25)
-    spread = np.where(quartiles > 0, quartiles, points.std(axis=0))
+    low, _, high = _quartiles(points)
+    spread = np.where(high > low, high - low, points.std(axis=0))
     return np.where(spread > 0, spread, spread.max() or 1.0)
 
 
@@ -140,6 +141,5 @@ def _grain(points: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """The deviation that rounding to each column's smallest step would cause (Sheppard, 1898)."""
     steps = np.diff(_sorted_columns(points), axis=0)
     step = steps.min(axis=0, initial=np.inf, where=steps > 0)
-    return np.maximum(
-        np.where(np.isfinite(step), step, 0) / math.sqrt(12), spread / min(len(points), _FINEST)
-    )
+    rounding = np.where(np.isfinite(step), step, 0) / math.sqrt(12)
+    return np.maximum(rounding, spread / min(len(points), _FINEST)).clip(min=_LEAST_GRAIN)

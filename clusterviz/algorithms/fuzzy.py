@@ -19,14 +19,14 @@ _APART = 0.6  # of the distance between the same two k-means centres
 _MAX_ITER = 150
 _SETTLED = 1e-4  # the longest step of a centre, as a share of the rows' usual distance from theirs
 _WORK, _PAIR_OVERHEAD = 50_000_000, 40  # differences per iteration; a pair's powers cost about 40
-_MOST_ROWS, _FEWEST_ROWS, _FEWEST_ROWS_PER_CLUSTER = 50_000, 1_000, 4
+_MOST_ROWS, _FEWEST_ROWS = 50_000, 1_000
 
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     (n, d), k, given = points.shape, settings["k"], settings["fuzziness"]
     check_room(n, k)
     affordable = min(_MOST_ROWS, _WORK // (k * (d + _PAIR_OVERHEAD)))
-    core = coreset(points, max(affordable, _FEWEST_ROWS, _FEWEST_ROWS_PER_CLUSTER * k), seed)
+    core = coreset(points, max(affordable, _FEWEST_ROWS), k, seed)
     start = Search(core.points, core.weights).best(k, affordable_restarts(core.points, k), seed)
     for fuzziness in (given,) if given else _FUZZINESSES:
         centers = _settle(core, start.centers, fuzziness, _SETTLED**2 * start.cost / n, cautious=not given)

@@ -16,8 +16,8 @@ MAX_ITER = 200
 TOLERANCE = 1e-4  # of a row's log-likelihood
 _TRIAL_ITER, _TRIAL_TOLERANCE = 20, 2e-3  # enough to rank the starts
 # Products per iteration, which set the rows on which starts are tried and the rows fitted in the end.
-_SEARCH_WORK, _FINAL_WORK = 10_000_000, 200_000_000
-_MOST_SEARCH_ROWS, _FEWEST_ROWS, _FEWEST_ROWS_PER_CLUSTER = 5_000, 2_000, 20
+_SEARCH_WORK, _FINAL_WORK = 10_000_000, 300_000_000
+_MOST_SEARCH_ROWS, _FEWEST_ROWS = 5_000, 2_000
 
 
 def estimate(
@@ -61,17 +61,17 @@ def _measurable_kinds(n: int, d: int, k: int) -> list[str]:
 
 def _affordable_rows(work: int, d: int, k: int) -> int:
     per_row = k * (d * min(d, WIDEST) + 30)  # an exponential costs about as much as 30 products
-    return max(work // per_row, _FEWEST_ROWS, _FEWEST_ROWS_PER_CLUSTER * k)
+    return max(work // per_row, _FEWEST_ROWS)
 
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     (n, d), k = points.shape, settings["k"]
     check_room(n, k)
-    core = coreset(points, min(_affordable_rows(_SEARCH_WORK, d, k), max(_MOST_SEARCH_ROWS, 20 * k)), seed)
+    core = coreset(points, min(_affordable_rows(_SEARCH_WORK, d, k), _MOST_SEARCH_ROWS), k, seed)
     em, best = _search(core, k, settings["covariance"], seed, STARTS)
     if len(core.rows) < n:
         progress.report(0.8, "Refining the mixture")
-        core = coreset(points, _affordable_rows(_FINAL_WORK, d, k), seed)
+        core = coreset(points, _affordable_rows(_FINAL_WORK, d, k), k, seed)
         best = EM(core.points, best.covariance, core.weights, like=em).run(best.mixture, MAX_ITER, TOLERANCE)
     labels, memberships, densities = best.mixture.explain(points)
     chosen = {} if settings["covariance"] else {"covariance": best.covariance}

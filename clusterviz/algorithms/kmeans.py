@@ -17,21 +17,21 @@ from clusterviz.kernels.tiles import measurable
 from clusterviz.params import Settings
 from clusterviz.phrases import count
 
-_SEARCH_ROWS = 16_000
-_SEARCH_ROWS_PER_CLUSTER = 200
-# On a big table the loop ends once this share changes cluster; the cost then falls by about its square.
-_TOLERANCE = 0.001
+_FEWEST_SEARCH_ROWS, _SEARCH_ROWS_PER_CLUSTER, _MOST_SEARCH_ROWS = 16_000, 200, 32_000
+# On a big table the loop ends once this share of the rows changes cluster; the cost then falls by about
+# its square. Medians must be found anew from every row each time, so they stop sooner.
+_TOLERANCES = {"euclidean": 0.001, "cosine": 0.001, "manhattan": 0.005}
 
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     k, metric = settings["k"], settings["metric"]
     deadline = time.monotonic() + (settings["max_seconds"] or math.inf)
     whole = Search(points, None, metric, settings["init"], settings["max_iter"], deadline)
-    core = coreset(measurable(points, metric), max(_SEARCH_ROWS, _SEARCH_ROWS_PER_CLUSTER * k), seed)
+    size = max(_FEWEST_SEARCH_ROWS, min(_SEARCH_ROWS_PER_CLUSTER * k, _MOST_SEARCH_ROWS))
+    core = coreset(measurable(points, metric), size, k, seed)
     restarts = settings["restarts"] or affordable_restarts(core.points, k)
     found = replace(whole, points=core.points, weights=core.weights).best(k, restarts, seed)
-    sampled = core.sample is not None
-    solution = _finish(whole, found, _TOLERANCE if sampled else 0.0)
+    solution = _finish(whole, found, 0.0 if core.sample is None else _TOLERANCES[metric])
     labeller, labels, centers = Centers.of(solution.centers, metric), solution.labels, solution.centers
     if metric == "cosine":  # the labeller holds directions, but a centre is shown amid its rows
         labels = labeller.assign(points)

@@ -77,8 +77,8 @@ class _Medoids:
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     (n, d), k, metric = points.shape, settings["k"], settings["metric"]
-    budget = max(math.isqrt(_ROUND_WORK // (d + _PAIR_OVERHEAD)), 2 * k)
-    core = coreset(measurable(points, metric), budget, seed)
+    budget = math.isqrt(_ROUND_WORK // (d + _PAIR_OVERHEAD))
+    core = coreset(measurable(points, metric), budget, k, seed)
     search, rng = Search(core.points, core.weights, metric), np.random.default_rng(seed)
     starts = [search.best(k, 2, seed)]
     if n <= _SMALL_ROWS:
@@ -88,8 +88,8 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
         ]
     best = min((_Medoids(search, start).improve(rng) for start in starts), key=lambda medoids: medoids.cost)
     labeller = Centers.of(points[core.rows[best.rows]], metric, rows_held=len(best.rows))
-    note = f"The medoids were chosen on a sample of {budget:,} of {n:,} rows; the others joined the nearest."
-    notes = (note,) if n > budget else ()
+    note = f"The medoids were chosen on a sample of {len(core.rows):,} of {n:,} rows."
+    notes = () if core.sample is None else (note,)
     return Fit(labeller.assign(points), labeller, {}, notes, labeller.centers, sample=core.sample)
 
 

@@ -11,7 +11,7 @@ from clusterviz.kernels.lloyd import lloyd, one_pass
 from clusterviz.params import Settings
 from clusterviz.phrases import count
 
-_START_ROWS, _START_ROWS_PER_CLUSTER = 3_000, 10
+_START_ROWS = 3_000
 _STARTS = 3
 # The centres' error falls with the root of the rows drawn, so more would gain next to nothing.
 _MOST_DRAWN, _MOST_EPOCHS, _MOST_BATCHES = 300_000, 20, 2_000
@@ -21,7 +21,7 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     n, k = len(points), settings["k"]
     size = min(settings["batch_size"], n)
     batches = min(_MOST_BATCHES, -(-min(_MOST_DRAWN, _MOST_EPOCHS * n) // size))
-    core = coreset(points, max(_START_ROWS, _START_ROWS_PER_CLUSTER * k), seed)
+    core = coreset(points, _START_ROWS, k, seed)
     start = Search(core.points, core.weights).best(k, _STARTS, seed)
     centers, seen = start.centers, np.bincount(start.labels, minlength=k).astype(float)
     rng = np.random.default_rng(seed)

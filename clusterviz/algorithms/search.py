@@ -2,7 +2,9 @@
 
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,18 +15,29 @@ from clusterviz.kernels.runtime import CORES, each
 from clusterviz.kernels.seeding import random_centers, spread_centers
 from clusterviz.kernels.tiles import cost_matrix
 
+T = TypeVar("T")
+
 # A trial run ends once this share of the rows changes cluster: enough to rank it against the others.
 _TRIAL_TOLERANCE = 0.002
 _WORTH_A_THREAD = 400_000  # differences per pass; below it, threads mostly wait for the interpreter
 _DEEPEST_BREATH = 5  # centres added and removed at once, as Fritzke recommends
-_MOST_BREATHS = 40
+_BREATH_WORK, _FEWEST_BREATHS, _MOST_BREATHS = 1_000_000_000, 3, 40  # work in differences per pass
 _REAL_GAIN = 1e-4  # a smaller share of the cost is not worth another breath of the same depth
-_RESTART_WORK = 1_000_000  # differences per pass, over all the starts
+_RESTART_WORK = 3_000_000  # differences per pass, over all the starts
 _FEWEST_RESTARTS, _MOST_RESTARTS = 4, 100
+_SCOUT_ROWS, _SCOUT_ROWS_PER_CLUSTER, _SCOUT_TOLERANCE = 2_000, 50, 0.01
+_FINALISTS = 3
+_SECOND_CHANCES = 2  # breaths that may fail at the last depth, since the centres added are random
 
 
 def affordable_restarts(points: np.ndarray, k: int) -> int:
-    return min(_MOST_RESTARTS, max(_FEWEST_RESTARTS, _RESTART_WORK // (points.size * k)))
+    work = _scouted_rows(points, k) * points.shape[1] * k
+    return min(_MOST_RESTARTS, max(_FEWEST_RESTARTS, _RESTART_WORK // work))
+
+
+def _scouted_rows(points: np.ndarray, k: int) -> int:
+    rows = max(_SCOUT_ROWS, _SCOUT_ROWS_PER_CLUSTER * k)
+    return rows if len(points) > 2 * rows else len(points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +59,40 @@ class Search:
         return found
 
     def best_start(self, k: int, restarts: int, seed: int) -> Solution:
+        """On many rows, each start is first run on a sample of its own, and only the best few go on."""
+        rngs = [np.random.default_rng([seed, i]) for i in range(restarts)]
+        if restarts <= _FINALISTS or _scouted_rows(self.points, k) == len(self.points):
+            return self._cheapest(lambda rng: self.run(self.start(k, rng)), rngs, k)[0]
+        finalists = self._cheapest(lambda rng: self._scout(k, rng), rngs, k)
+        return self._cheapest(lambda finalist: self.run(finalist.centers), finalists, k)[0]
+
+    def _cheapest(self, attempt: Callable[[T], Solution], starts: list[T], k: int) -> list[Solution]:
+        """The best few different solutions, best first."""
         together = CORES if self.points.size * (k + 8) >= _WORTH_A_THREAD else 1
         found: list[Solution] = []
-        for first in range(0, restarts, together):
-            progress.report(first / restarts, "Trying starting centres")
-            starts = range(first, min(first + together, restarts))
-            found += each(lambda i: self.run(self.start(k, np.random.default_rng([seed, i]))), starts)
-            found = [min(found, key=lambda solution: solution.cost)]
+        for first in range(0, len(starts), together):
+            progress.report(first / len(starts), "Trying starting centres")
+            for solution in each(attempt, starts[first : first + together]):
+                if not any(math.isclose(solution.cost, other.cost) for other in found):
+                    found = sorted([*found, solution], key=lambda kept: kept.cost)[:_FINALISTS]
             if self.out_of_time:
                 break
-        return found[0]
+        return found
+
+    def _scout(self, k: int, rng: np.random.Generator) -> Solution:
+        """Centres found on a sample, with their cost on all the rows."""
+        rows = rng.choice(len(self.points), _scouted_rows(self.points, k), replace=False)
+        part = replace(
+            self,
+            points=self.points.take(rows, axis=0),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+        found = part.run(part.start(k, rng), _SCOUT_TOLERANCE)
+        everyone = assigned(self.points, found.centers, self.metric)
+        cost = (
+            everyone.costs.sum() if self.weights is None else np.einsum("i,i", everyone.costs, self.weights)
+        )
+        return replace(found, labels=everyone.labels, cost=float(cost))
 
     def start(self, k: int, rng: np.random.Generator, given: np.ndarray | None = None) -> np.ndarray:
         if self.init == "random" and given is None:
@@ -80,14 +117,17 @@ class Search:
     def breathe(self, best: Solution, rng: np.random.Generator) -> Solution:
         """Add centres where the cost is high, then remove those least missed (after Fritzke, 2020)."""
         k = len(best.centers)
-        depth = min(_DEEPEST_BREATH, (k + 1) // 2, len(self.points) - k)
-        for breath in range(_MOST_BREATHS):
-            if depth < 1 or best.cost == 0 or self.out_of_time:
+        deepest = min(_DEEPEST_BREATH, (k + 1) // 2, len(self.points) - k)
+        depths = [*range(deepest, 0, -1), *[1] * _SECOND_CHANCES] if deepest > 0 else []
+        breaths = min(_MOST_BREATHS, max(_FEWEST_BREATHS, _BREATH_WORK // (self.points.size * k)))
+        for breath in range(breaths):
+            if not depths or best.cost == 0 or self.out_of_time:
                 break
-            progress.report(breath / _MOST_BREATHS, "Moving centres to where they are needed")
-            grown = self.run(self.start(k + depth, rng, best.centers))
-            trial = self.run(self._without_least_useful(grown.centers, depth))
-            depth -= trial.cost > best.cost * (1 - _REAL_GAIN)
+            progress.report(breath / breaths, "Moving centres to where they are needed")
+            grown = self.run(self.start(k + depths[0], rng, best.centers))
+            trial = self.run(self._without_least_useful(grown.centers, depths[0]))
+            if trial.cost > best.cost * (1 - _REAL_GAIN):
+                del depths[0]
             best = min(best, trial, key=lambda solution: solution.cost)
         return best
 

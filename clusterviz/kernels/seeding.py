@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from clusterviz.kernels.assignment import assigned
+from clusterviz.kernels.runtime import frozen, kernel
 from clusterviz.kernels.tiles import cost_matrix, unit_rows
 
 
@@ -33,18 +34,35 @@ def spread_centers(
         return spread_centers(
             unit_rows(points), k, rng, weights, given=None if given is None else unit_rows(given)
         )
-    weights = np.ones(len(points)) if weights is None else weights
-    given = points[_draw(weights, rng.random(1))] if given is None else given
+    points, weights = frozen(points), frozen(np.ones(len(points)) if weights is None else weights)
+    running = weights.cumsum()
+    given = points[_draw(running, rng.random(1))] if given is None else given
     costs, added = assigned(points, given, metric).costs, []
+    np.cumsum(costs * weights, out=running)
     for chances in rng.random((k - len(given), 2 + int(math.log(k)))):
-        rows = _draw(costs * weights, chances)
-        trials = cost_matrix(points, points[rows], metric)
-        best = np.einsum("ti,i->t", np.minimum(trials, costs, out=trials), weights).argmin()
-        costs = trials[best]
-        added.append(rows[best])
+        rows = _draw(running, chances)
+        added.append(rows[_add_best(cost_matrix(points, points[rows], metric), weights, costs, running)])
     return np.concatenate([given, points[added]])
 
 
-def _draw(odds: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    running = odds.cumsum()
+def _draw(running: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Rows, with the odds whose running total is given."""
     return running[:-1].searchsorted(chances * running[-1], side="right")
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _add_best(trials: np.ndarray, weights: np.ndarray, costs: np.ndarray, running: np.ndarray) -> int:
+    """The trial centre that leaves the least cost. The costs and their running total are updated for it."""
+    best, least = 0, np.inf
+    for trial in range(len(trials)):
+        total = 0.0
+        for i in range(len(costs)):
+            total += weights[i] * (trials[trial, i] if trials[trial, i] < costs[i] else costs[i])
+        if total < least:
+            best, least = trial, total
+    total = 0.0
+    for i in range(len(costs)):
+        costs[i] = trials[best, i] if trials[best, i] < costs[i] else costs[i]
+        total += weights[i] * costs[i]
+        running[i] = total
+    return best

@@ -14,7 +14,6 @@ from clusterviz import limits, params, progress
 from clusterviz.algorithms import gmm, registry, trees
 from clusterviz.algorithms.fitting import distinct_rows, fit, size_ranks
 from clusterviz.algorithms.sampling import sample_rows
-from clusterviz.algorithms.search import Search
 from clusterviz.errors import InputError
 from clusterviz.params import Settings
 from clusterviz.phrases import count, listing
@@ -30,7 +29,9 @@ _SILHOUETTE_ROWS = 3_000
 _LABEL_ROWS = 20_000
 _SLOW_CRITERIA_ROWS, _SLOW_CRITERIA_CELLS, _FEWEST_ROWS = 2_000, 200_000, 200  # for the gap and BIC
 _BIC_STARTS = 3
-_QUICK_ROWS, _QUICK_CELLS, _QUICK_COLUMNS, _QUICK_STARTS = 1_500, 5_000_000, 100, 3
+# For `pick_k`: the silhouettes' work is the square of the rows times the columns.
+_QUICK_ROWS, _QUICK_WORK, _QUICK_CELLS, _QUICK_COLUMNS, _QUICK_STARTS = 1_500, 50_000_000, 5_000_000, 128, 3
+_TINY_CELLS = 1_500  # so small a table gets the full search, and so the same k as the sweep
 USUAL_KS = range(1, 11)
 
 
@@ -139,14 +140,15 @@ def sweep(
 
 def pick_k(points: np.ndarray, seed: int = 0) -> tuple[int, str]:
     """A k for any table in a moment, from a light k-means sweep of a sample, and a note that says so."""
-    rows = sample_rows(len(points), _affordable(_QUICK_ROWS, _QUICK_CELLS, points), seed)
-    search = Search(_narrowed(points[rows], seed))
-    ks = USUAL_KS[: distinct_rows(search.points, len(USUAL_KS))]
-
-    def at(k: int) -> _Outcome:
-        return _score(search.points, search.best(k, _QUICK_STARTS, seed).labels, rows[:0], "euclidean", seed)
-
-    best, reason = _recommend(_at_each(ks, at, "Choosing k")[0])
+    most = min(_QUICK_ROWS, math.isqrt(_QUICK_WORK // min(points.shape[1], _QUICK_COLUMNS)))
+    rows = sample_rows(len(points), _affordable(most, _QUICK_CELLS, points), seed)
+    sample = _narrowed(points[rows], seed)
+    label = _labelling(
+        "kmeans", sample, {} if points.size <= _TINY_CELLS else {"restarts": _QUICK_STARTS}, seed
+    )
+    ks = USUAL_KS[: distinct_rows(sample, len(USUAL_KS))]
+    outcomes = _at_each(ks, lambda k: _score(sample, label(k), rows[:0], "euclidean", seed), "Choosing k")[0]
+    best, reason = _recommend(outcomes)
     source = "the data" if len(rows) == len(points) else f"a sample of {len(rows):,} rows"
     return best, f"k was chosen from {source}: {reason}"
 

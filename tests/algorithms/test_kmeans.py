@@ -60,6 +60,11 @@ def test_rare_rows_among_duplicates_still_fill_k_clusters(key):
     assert np.bincount(fit(key, points, {"k": 4}).labels).tolist() == [39_997, 1, 1, 1]
 
 
+def test_a_sample_holds_k_different_rows():
+    points = np.append(np.arange(30.0).repeat(500), np.arange(25) + 0.01)[:, None]
+    assert fit("fuzzy", np.tile(points, 20), {"k": 55}).labels.max() == 54
+
+
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
