@@ -73,7 +73,7 @@ def _past_the_knee(tree: np.ndarray, core: np.ndarray, sample: Sample) -> float:
     lengths, least = tree[:, 2], max(tuning.SIZEABLE * len(core), sample.min_samples, 2)
     radii = tuning.ladder(max(np.median(lengths), lengths[lengths > 0][0]), lengths[-1] * _PAST_KNEE, _STEP)
     merges = np.searchsorted(lengths, radii, "right")
-    steady = tuning.steadiest(radii, _sizeable_clusters(tree, least)[merges])
+    steady = tuning.steadiest(radii, _sizeable_clusters(tree, least)[merges], core)
     radii, clusters = radii[steady], (np.searchsorted(core, radii, "right") - merges)[steady]
     last = max(len(radii) - 2, 0)  # a step to spare, for rounding
     wanted = _knee(core) * max(_VOLUME_PAST_KNEE ** (1 / sample.points.shape[1]), _PAST_KNEE)

@@ -9,7 +9,7 @@ from clusterviz import progress
 from clusterviz.algorithms import sampling, tuning
 from clusterviz.algorithms.base import Fit
 from clusterviz.algorithms.exemplars import Exemplars
-from clusterviz.kernels.neighbors import nearest_neighbors
+from clusterviz.kernels.neighbors import kth_distances, nearest_neighbors
 from clusterviz.params import Settings
 
 # Columns → rows whose neighbours and spanning tree take under about 10 s when the points fill the space.
@@ -60,6 +60,8 @@ class Sample:
         is then counted in the usual core distances of the nearest cluster.
         """
         labeller, notes = Exemplars(self.points, labels, self.metric), tuning.chosen_notes(chosen)
+        if self.min_samples == 1:  # every row is then its own only neighbour
+            core = kth_distances(self.points, 2, metric=self.metric)
         unit = np.ones(len(core)) if eps else _usual_core(labeller, core)
         if labels.max() < 0:
             notes += (_ALL_NOISE.format("Raise eps, or lower min_samples" if eps else "Lower min_samples"),)

@@ -33,22 +33,23 @@ def _steady_bandwidth(points: np.ndarray, seed: int) -> float:
     """Within the steadiest stretch of bandwidths, the middle one of those that leave the fewest crumbs."""
     points = points[sampling.sample_rows(len(points), sampling.rows_to_fit(points, _TRIAL_BUDGETS), seed)]
     least = max(round(tuning.SIZEABLE * len(points)), _LEAST_ROWS)
-    bandwidths, sizes = _bandwidths(points, least), []
+    spacing = kth_distances(points, 2 * least)
+    bandwidths, sizes = _bandwidths(points, float(np.median(spacing))), []
     for done, bandwidth in enumerate(bandwidths):
         progress.report(done / len(bandwidths), "Choosing the bandwidth")
         with progress.listening(None):
             sizes.append(np.bincount(nearest_neighbors(modes(points, bandwidth), 1, points)[1][:, 0]))
         if len(sizes[-1]) == 1:
             break
-    steady = tuning.steadiest(bandwidths[: len(sizes)], np.array([np.sum(s >= least) for s in sizes]))
+    clusters = np.array([np.sum(s >= least) for s in sizes])
+    steady = tuning.steadiest(bandwidths[: len(sizes)], clusters, spacing)
     peaks = np.array([len(s) for s in sizes[steady]])
     tidy = bandwidths[steady][peaks == peaks.min()]
     return tuning.readable(tidy[len(tidy) // 2])
 
 
-def _bandwidths(points: np.ndarray, least: int) -> np.ndarray:
-    """From the usual reach of a small cluster to the width of the data."""
-    reach = np.median(kth_distances(points, 2 * least))
+def _bandwidths(points: np.ndarray, reach: float) -> np.ndarray:
+    """From the usual `reach` of a small cluster to the width of the data."""
     if not reach:  # most rows are repeated
         spacing = kth_distances(np.unique(points, axis=0), 2)
         if len(spacing) <= tuning.FEW_VALUES or not spacing.all():

@@ -34,15 +34,18 @@ def ladder(low: float, high: float, step: float) -> np.ndarray:
     return low * step ** np.arange(2 + int(max(np.log(high) - np.log(low), 0) / np.log(step)))
 
 
-def steadiest(scales: np.ndarray, clusters: np.ndarray) -> slice:
+def steadiest(scales: np.ndarray, clusters: np.ndarray, spacing: np.ndarray) -> slice:
     """The stretch of a ladder of scales whose number of clusters is most to be believed.
 
     That is the most clusters that last; failing that, the split that lasts longest; failing that, one
     cluster. The longest stretch alone would merge two near groups whenever a third lay far away.
+    `spacing` holds k-distances: in many dimensions they hardly vary, and chance splits last still less.
     """
+    low, high = np.quantile(spacing, [0.1, 0.9])
+    lasting = high / low if high < LASTING * low else LASTING
     starts = np.flatnonzero(np.diff(clusters, prepend=-1))
     stops = np.append(starts[1:], len(scales))
     spans, counts = scales[stops - 1] / scales[starts], clusters[starts]
     splits = (counts > 1) & (spans >= FLEETING)
-    best = np.lexsort((spans * splits, counts * (splits & (spans >= LASTING))))[-1]
+    best = np.lexsort((spans * splits, counts * (splits & (spans >= lasting))))[-1]
     return slice(starts[best], stops[best])
