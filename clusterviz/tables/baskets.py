@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clusterviz.tables import words
+from clusterviz.tables import body, words
 from clusterviz.tables.cells import Cells, Row, as_text, check_size, distinct, in_one_piece, to_numpy
 from clusterviz.tables.header import Top, filled, kind_of
 
@@ -19,7 +19,6 @@ SHARED_SHARE = 0.25  # of all items bought, this many must be seen at several pl
 ITEM_WORDS = 6  # pieces longer than this on average are clauses of prose
 
 _NUMBERED = re.compile(r"\D{0,12}\d+")
-_ITEM = "item"
 
 
 def find(rows: Sequence[Row], asked_header: int | None) -> Top | None:
@@ -57,9 +56,10 @@ def _are_baskets(lines: list[Row], padded: bool) -> bool:
     return short and named > MOSTLY * len(items) and shared >= SHARED_SHARE * len(items)
 
 
-def labelled(cells: Cells) -> Cells:
-    """The same lines, marked as baskets and with a name over each place."""
-    header = [name or f"{_ITEM} {i + 1}" for i, name in enumerate(cells.header)]
+def trim(cells: Cells) -> Cells:
+    """The lines that hold something, marked as baskets and with a name over each place."""
+    cells = body.without_blanks(cells)
+    header = [name or f"item {i + 1}" for i, name in enumerate(cells.header)]
     return replace(cells, header=header, kind="baskets")
 
 

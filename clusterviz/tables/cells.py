@@ -105,6 +105,18 @@ def matches(text: Array, pattern: str) -> np.ndarray:
     return to_numpy(pc.match_substring_regex(text, f"^(?:{pattern})$"))
 
 
+def equal_to(column: Array, cell: str) -> np.ndarray:
+    """Which cells hold this text, apart from the space around it. Of stored values, only a null is ""."""
+    if is_text(column):
+        return to_numpy(pc.equal(pc.utf8_trim_whitespace(column), cell.strip()))
+    return np.zeros(len(column), bool) if cell else to_numpy(column.is_null())
+
+
+def row_at(columns: Sequence[Array], i: int) -> Row:
+    values = (column[i].as_py() for column in columns)
+    return ["" if value is None else str(value).strip() for value in values]
+
+
 def to_numpy(column: Array) -> np.ndarray:
     return column.to_numpy(zero_copy_only=False)
 

@@ -35,7 +35,7 @@ def load(source: bytes, asked: Reading, verbatim: bool) -> Cells:
     found = Reading(None, separators.name_of(head.separator), mark, encoding, top.header_row)
     notes = text.encoding_notes(content, encoding) * (asked.encoding is None) + top.notes
     cells = Cells((names + [""] * len(columns))[: len(columns)], columns, "csv", found, notes)
-    return baskets.labelled(body.trim(cells, foot=False)) if listed else body.trim(cells)
+    return baskets.trim(cells) if listed else body.trim(cells)
 
 
 def _aligned(names: Row, rows: list[Row]) -> tuple[Row, int]:

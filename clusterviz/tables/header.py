@@ -16,11 +16,13 @@ from clusterviz.tables.notes import quoted_row
 
 HEAD_ROWS = 200  # the rows that show a file's layout
 HEAD_COLUMNS = 60  # and the columns
+LONGEST_VALUE = 60  # characters in a number or a date
 LONG_RUN = 6  # this many evenly spaced numbers in a row are no accident
 
-_KINDS = {"missing": numbers.MISSING, "number": numbers.NUMBER, "date": dates.DATE}
+_KINDS = {"blank": "", "missing": numbers.MISSING, "number": numbers.NUMBER, "date": dates.DATE}
 _KIND = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 _VALUES = ("number", "date")
+_CENSORED = re.compile(r"[<>≤≥~]=? ?[\d.,]+")
 _NO_DATUM = re.compile(r"[-–—:=]*|[(\[].*[)\]]|(?i:units?)")
 
 
@@ -35,10 +37,10 @@ class Top:
 
 
 def kind_of(cell: str) -> str:
-    """ "blank", "missing", "number", "date" or "word"."""
-    cell = cell.strip()
-    match = _KIND.fullmatch(cell.replace("\xa0", " ").replace("\u202f", " ")) if len(cell) < 60 else None
-    return (match.lastgroup or "word" if match else "word") if cell else "blank"
+    """One of "blank", "missing", "number", "date" or "word"."""
+    cell = cell.strip().replace("\xa0", " ").replace("\u202f", " ")
+    match = _KIND.fullmatch(cell) if len(cell) <= LONGEST_VALUE else None
+    return str(match.lastgroup) if match else "word"
 
 
 def filled(row: Sequence[str]) -> int:
@@ -56,22 +58,17 @@ def find(rows: Sequence[Row], asked: int | None) -> Top:
     if at < 0:
         first = head.first_under_titles()
         unnamed = ("The file has no header, so its columns are numbered.",) * (asked is None)
-        return Top(-1, [], first, _skipped(rows[:first], "the data") + unnamed)
+        return Top(-1, [], first, _set_aside(rows[:first], "above the data") + unnamed)
     first = at + 1
     while first < len(rows) - 1 and head.holds_units(first):
         first += 1
-    units = tuple(
-        f"The row under the header is not data and was set aside: {quoted_row(row)}."
-        for row in rows[at + 1 : first][:1]
-    )
-    return Top(at, _completed(rows, at, first), first, _skipped(rows[:at], "the header") + units)
+    notes = _set_aside(rows[:at], "above the header") + _set_aside(rows[at + 1 : first], "under the header")
+    return Top(at, _completed(rows, at, first), first, notes)
 
 
-def _skipped(rows: Sequence[Row], what: str) -> tuple[str, ...]:
+def _set_aside(rows: Sequence[Row], where: str) -> tuple[str, ...]:
     lines = [row for row in rows if filled(row)]
-    return tuple(
-        f"Set aside {count(len(lines), 'line')} above {what}: {quoted_row(row)}." for row in lines[:1]
-    )
+    return (f"Set aside {count(len(lines), 'line')} {where}: {quoted_row(lines[0])}.",) if lines else ()
 
 
 def _completed(rows: Sequence[Row], at: int, first: int) -> Row:
@@ -93,11 +90,11 @@ class _Head:
         known = lru_cache(maxsize=None)(kind_of)
         self.kinds = [[known(cell) for cell in row] for row in self.rows]
         self.used = [i for i, row in enumerate(rows) if filled(row)]
-        lower = self.used[len(self.used) // 2 :]
-        self.usual = median_high(filled(self.rows[i]) for i in self.used)
-        self.usual = max(self.usual, median_high(filled(self.rows[i]) for i in lower))
-        body = [i for i in self.used[1:] if 2 * filled(self.rows[i]) >= self.usual] or lower
+        sizes = [filled(self.rows[i]) for i in self.used]
+        self.usual = max(median_high(sizes), median_high(sizes[len(sizes) // 2 :]))  # cells in a row of data
+        body = [i for i in self.used[1:] if 2 * filled(self.rows[i]) >= self.usual] or self.used
         tallies = [Counter(self.kinds[i][j] for i in body[len(body) // 3 :]) for j in range(width)]
+        # The columns of numbers or dates, judged from rows far enough down to be data.
         self.valued = {
             j: max(_VALUES, key=tally.__getitem__)
             for j, tally in enumerate(tallies)
@@ -117,9 +114,8 @@ class _Head:
         return 2 * filled(row) < self.usual or (filled(row) == 1 < self.usual and not corner)
 
     def first_under_titles(self) -> int:
-        return next(
-            (i for i in self.used if not self._is_title(i) or (self._values(i) and not self._names(i))), 0
-        )
+        data = (i for i in self.used if not self._is_title(i) or (self._values(i) and not self._names(i)))
+        return next(data, 0)
 
     def header_row(self) -> int:
         """The row above the data that names most columns; of equals, the first after the last gap."""
@@ -128,10 +124,7 @@ class _Head:
             numbered = self._is_numbered(i)
             if not self._is_title(i) and (numbered or self._could_name(i)):
                 names = sum(kind != "blank" and (numbered or kind != "number") for kind in self.kinds[i][1:])
-                score = (
-                    not self.rows[i][0].startswith("# "),
-                    names,
-                )  # a comment names columns only as a last resort
+                score = (not self.rows[i][0].startswith("# "), names)  # a comment is the last resort
                 if score > most or (score == most and self._is_apart(i) and self._names(i)):
                     best, most = i, score
             if filled(self.rows[i]) >= self.usual and (self._values(i) or not self.valued):
@@ -142,13 +135,12 @@ class _Head:
         return i > 0 and not any(self.rows[i - 1])
 
     def _could_name(self, i: int) -> bool:
+        """Names stand over values; among words, they are the cells that their columns do not repeat."""
         if self._names(i):
             return True
         if any(self.kinds[i][j] != "blank" for j in self.valued):
             return False
-        below = [
-            row for row in self.rows[i + 1 :] if row != self.rows[i] or len(row) == 1
-        ]  # a header may repeat
+        below = [row for row in self.rows[i + 1 :] if row != self.rows[i] or len(row) == 1]
         recurring = sum(any(row[j] == cell for row in below) for j, cell in enumerate(self.rows[i]) if cell)
         return 2 * recurring < filled(self.rows[i])
 
@@ -162,10 +154,8 @@ class _Head:
             return _are_years(own) and alone and "word" in self.kinds[i]
         if _are_years(own):
             return 2 * sum(map(_are_years, below)) < len(below)
-        whole_over_fractions = "." not in "".join(self.rows[i]) and all(
-            any(v % 1 for v in row) for row in below
-        )
-        counting = own[:2] in ([0, 1], [1, 2]) and (whole_over_fractions or not self.rows[i][0])
+        over_fractions = "." not in "".join(self.rows[i]) and all(any(v % 1 for v in row) for row in below)
+        counting = own[:2] in ([0, 1], [1, 2]) and (over_fractions or not self.rows[i][0])
         stands_out = len(own) >= LONG_RUN and not any(map(_is_evenly_spaced, below))
         return _is_evenly_spaced(own) and (counting or stands_out)
 
@@ -174,7 +164,12 @@ class _Head:
 
     def holds_units(self, i: int) -> bool:
         """Whether a row under the header has units, descriptions or a rule where the values should be."""
-        if not self.valued or self._values(i) or not any(self.rows[i]):
+        if (
+            not self.valued
+            or self._values(i)
+            or not any(self.rows[i])
+            or any(map(_CENSORED.match, self.rows[i]))
+        ):
             return False
         others = (cell for j, cell in enumerate(self.rows[i]) if j not in self.valued)
         if not all(map(_NO_DATUM.fullmatch, others)):

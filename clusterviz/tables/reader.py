@@ -103,16 +103,16 @@ def _read_again(table: Table, overrides: Reading) -> Table:
         again = _parsed(table.source, asked)
         return replace(again, name=table.name, path=table.path)
     _check_roles(asked, table.roles)
-    changed = table.frame[[name for name, _ in overrides.roles]]
-    if changed.columns.empty:
-        return replace(table, asked=asked)
-    part = _typed(stored.load_frame(changed), replace(asked, roles=overrides.roles))
+    table = replace(table, asked=asked, found=replace(table.found, roles=roles))
+    return _with_roles(table, overrides.roles) if overrides.roles else table
+
+
+def _with_roles(table: Table, roles: tuple[tuple[str, str], ...]) -> Table:
+    """A table that has no file to read again converts the columns of its frame."""
+    part = _typed(stored.load_frame(table.frame[list(dict(roles))]), Reading(roles=roles))
     frame = table.frame.copy(deep=False)
     frame[list(part.roles)] = part.frame
-    roles_now, notes = {**table.roles, **part.roles}, table.notes + part.notes
-    return replace(
-        table, frame=frame, roles=roles_now, notes=notes, asked=asked, found=replace(table.found, roles=roles)
-    )
+    return replace(table, frame=frame, roles={**table.roles, **part.roles}, notes=table.notes + part.notes)
 
 
 def _parsed(source: bytes, asked: Reading) -> Table:
@@ -123,24 +123,26 @@ def _parsed(source: bytes, asked: Reading) -> Table:
 
 def _typed(cells: Cells, asked: Reading) -> Table:
     _check_shape(len(cells.columns[0]) if cells.columns else 0, len(cells.columns))
-    if cells.kind == "baskets":
-        frame, roles = baskets.indicators(cells)
-        _check_roles(asked, roles)
-        items = count(list(roles.values()).count("number"), "item")
-        notes = [f"Each line was read as a basket, with a column of 0 or 1 for each of {items}."]
-        roles, found = roles | dict(asked.roles), replace(cells.found, roles=asked.roles)
-    else:
-        _check_roles(asked, cells.names)
-        typist = Typist(cells, asked)
-        typed = typist.typed()
-        frame = pd.DataFrame(
-            {name: values for name, (values, _) in typed.items()}, copy=len(typed) > LOOSE_COLUMNS
-        )
-        roles, found = {name: role for name, (_, role) in typed.items()}, typist.found()
-        notes = list(typist.findings.sentences(bool(found.missing_codes)))
-    return Table(
-        frame, roles, (*cells.notes, *notes), kind=cells.kind, asked=asked, found=found, sheets=cells.sheets
-    )
+    table = _of_baskets(cells, asked) if cells.kind == "baskets" else _of_columns(cells, asked)
+    return replace(table, notes=cells.notes + table.notes, kind=cells.kind, asked=asked, sheets=cells.sheets)
+
+
+def _of_columns(cells: Cells, asked: Reading) -> Table:
+    _check_roles(asked, cells.names)
+    typist = Typist(cells, asked)
+    typed, found = typist.typed(), typist.found()
+    columns = {name: values for name, (values, _) in typed.items()}
+    roles = {name: role for name, (_, role) in typed.items()}
+    notes = tuple(typist.findings.sentences(bool(found.missing_codes)))
+    return Table(pd.DataFrame(columns, copy=len(columns) > LOOSE_COLUMNS), roles, notes, found=found)
+
+
+def _of_baskets(cells: Cells, asked: Reading) -> Table:
+    frame, roles = baskets.indicators(cells)
+    _check_roles(asked, roles)
+    items = count(list(roles.values()).count("number"), "item")
+    note = f"Each line was read as a basket, with a column of 0 or 1 for each of {items}."
+    return Table(frame, roles | dict(asked.roles), (note,), found=replace(cells.found, roles=asked.roles))
 
 
 def _check_shape(rows: int, columns: int) -> None:

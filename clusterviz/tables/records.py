@@ -12,8 +12,8 @@ from pyarrow import csv
 from clusterviz import limits
 from clusterviz.errors import InputError
 from clusterviz.phrases import count
-from clusterviz.tables.body import FOOTNOTE
 from clusterviz.tables.cells import Array, Row, batch_rows, check_size, matches
+from clusterviz.tables.footer import FOOTNOTE
 from clusterviz.tables.notes import quoted_row
 
 SPACE = " "  # as a separator, any run of spaces and tabs

@@ -13,6 +13,8 @@ from clusterviz.tables.cells import Array, Cells, as_text, check_size, is_numeri
 
 PARQUET = b"PAR1"  # how such a file starts
 
+VALUE_BYTES = 8  # once read, however well it was packed
+
 _SECONDS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _SMALLER = "Keep fewer rows or columns."
 
@@ -34,16 +36,22 @@ def _read_parquet(source: bytes) -> pa.Table:
 
     metadata = parquet.read_metadata(pa.BufferReader(source))
     check_size(metadata.num_rows, metadata.num_columns)
-    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
-    values = sum(group.column(j).num_values for group in groups for j in range(group.num_columns))
-    _check_unpacked(max(sum(group.total_byte_size for group in groups), 8 * values))
-    schema = metadata.schema.to_arrow_schema()
-    file = parquet.ParquetFile(
-        pa.BufferReader(source), metadata=metadata, read_dictionary=range(metadata.num_columns)
-    )
+    stored = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
+    _check_unpacked(max(stored, VALUE_BYTES * metadata.num_rows * metadata.num_columns))
+    every = range(metadata.num_columns)
+    file = parquet.ParquetFile(pa.BufferReader(source), metadata=metadata, read_dictionary=every)
+    _check_unpacked(VALUE_BYTES * _values_in_lists(file))
     table = file.read()
     _check_unpacked(sum(_spelt_out_bytes(chunk) for column in table.columns for chunk in column.chunks))
-    return table.cast(schema)
+    return table.cast(metadata.schema.to_arrow_schema())
+
+
+def _values_in_lists(file: Any) -> int:
+    lists = [j for j, column in enumerate(file.schema) if column.max_repetition_level]
+    if lists:  # scanning reports a damaged column; asking for its metadata first would end the process
+        file.reader.scan_contents(lists)
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    return sum(group.column(j).num_values for group in groups for j in lists)
 
 
 def _spelt_out_bytes(chunk: pa.Array) -> int:

@@ -48,7 +48,7 @@ def load(source: bytes, asked: Reading) -> Cells:
     notes = (f"Read the sheet {quoted(sheet.name)}; the workbook also has {listing(others)}.",) * bool(others)
     found = Reading(sheet=sheet.name, header_row=top.header_row)
     cells = Cells(top.header or [""] * len(columns), columns, "xlsx", found, notes + top.notes, names)
-    cells = baskets.labelled(body.trim(cells, foot=False)) if listed else body.trim(cells)
+    cells = baskets.trim(cells) if listed else body.trim(cells)
     return replace(cells, columns=[_narrowed(column) for column in cells.columns])
 
 

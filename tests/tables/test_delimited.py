@@ -95,6 +95,11 @@ def test_names(text, names):
     assert list(columns(text)) == names
 
 
+def test_rows_that_resemble_units_or_totals_among_words_are_data():
+    assert len(read_text("site,lead,zinc\nA,<0.5,<1\nB,2,3\nC,4,5\nD,6,9\n").frame) == 4
+    assert len(read_text("firm,land,sales\nShell,UK,9\nEni,IT,4\nTotal,FR,7\n").frame) == 3
+
+
 def test_header_row_overrides():
     assert columns("7,8\n1,2\n3,4\n", header_row=0) == {"7": [1, 3], "8": [2, 4]}
     assert columns("a,b\nc,d\ne,f\n", header_row=1) == {"c": ["e"], "d": ["f"]}

@@ -171,7 +171,8 @@ def test_small_files_that_unpack_to_too_much(monkeypatch):
     padded = workbook(S=ROWS)
     with zipfile.ZipFile(padded, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", b" " * 2_000_000)
-    for file in padded, parquet_file({"a": np.zeros(200_000)}), parquet_file({"a": ["x" * 2000] * 1000}):
+    columns = np.zeros(200_000), ["x" * 2000] * 1000, [[0] * 200_000]
+    for file in padded, *(parquet_file({"a": column}) for column in columns):
         assert len(file.getvalue()) < 50_000
         with pytest.raises(InputError, match="unpacks to"):
             read(file)
