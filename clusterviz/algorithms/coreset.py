@@ -49,9 +49,10 @@ def coreset(points: np.ndarray, size: int, k: int, seed: int) -> Coreset:
 
 def _draw(points: np.ndarray, size: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     n, rng = len(points), np.random.default_rng(seed)
-    rough = spread_centers(points[rng.integers(n, size=_PILOT_ROWS)], _ROUGH_CENTERS, rng)
-    pilot = assigned(points[rng.integers(n, size=_PILOT_ROWS)], rough)
-    groups = np.maximum(np.bincount(pilot.labels, minlength=_ROUGH_CENTERS), 1) / _PILOT_ROWS
+    seeding, checking = rng.integers(n, size=(2, min(size, _PILOT_ROWS)))
+    rough = spread_centers(points[seeding], _ROUGH_CENTERS, rng)
+    pilot = assigned(points[checking], rough)
+    groups = np.maximum(np.bincount(pilot.labels, minlength=_ROUGH_CENTERS), 1) / len(checking)
     floors = size / n * (_EVEN + _BY_GROUP / (_ROUGH_CENTERS * groups))
     certain = _certain_cost(pilot.costs, _BY_DISTANCE * size / n)
 

@@ -32,6 +32,7 @@ class Estimate:
     covariance: str
     log_likelihood: float
     bic: float  # lower is better
+    idle: int  # how many components are the likeliest for no row
     iterations: int
     stopped: Stop
 
@@ -70,10 +71,10 @@ class EM:
             if converged or iteration == max_iter:
                 break
             mixture, before = self._maximize(shares), likelihood
-        bic = self._bic(likelihood, shares[:, : self.n].sum(axis=1))
-        return Estimate(
-            mixture, self.covariance, likelihood, bic, iteration, "converged" if converged else "max_iter"
-        )
+        shares = shares[:, : self.n]
+        bic, idle = self._bic(likelihood, shares.sum(axis=1)), (shares < shares.max(axis=0)).all(axis=1).sum()
+        stopped: Stop = "converged" if converged else "max_iter"
+        return Estimate(mixture, self.covariance, likelihood, bic, int(idle), iteration, stopped)
 
     def _maximize(self, shares: np.ndarray) -> Mixture:
         shares *= self.weights
@@ -81,9 +82,8 @@ class EM:
         shares *= 1 / masses[:, None]
         means, spreads = moments(self.tiles, shares, diagonal=self.covariance not in TILTED)
         whiteners, log_volumes = self._shapes(spreads, masses / self.n)
-        log_peaks = (
-            np.log(masses) - math.log(self.n) - log_volumes - len(self.grain) * math.log(2 * math.pi) / 2
-        )
+        log_volumes += len(self.grain) * math.log(2 * math.pi) / 2
+        log_peaks = np.log(masses) - math.log(self.n) - log_volumes
         return Mixture(self.origin, self.axes, means, whiteners, log_peaks, np.arange(len(means)))
 
     def _shapes(self, spreads: np.ndarray, proportions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

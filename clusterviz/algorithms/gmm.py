@@ -1,5 +1,7 @@
 """Gaussian mixtures: several starts of EM on a coreset, then the best one run on as many rows as is quick."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from clusterviz import params, progress
@@ -15,8 +17,9 @@ STARTS = 6
 MAX_ITER = 200
 TOLERANCE = 1e-4  # of a row's log-likelihood
 _TRIAL_ITER, _TRIAL_TOLERANCE = 20, 2e-3  # enough to rank the starts
-# Products per iteration, which set the rows on which starts are tried and the rows fitted in the end.
-_SEARCH_WORK, _FINAL_WORK = 10_000_000, 300_000_000
+_FINER = 4  # enough to tell one row from billions that lie a step away
+# Products per iteration, which set the rows that starts are tried on, their number, and the rows fitted.
+_SEARCH_WORK, _STARTS_WORK, _FINAL_WORK = 10_000_000, 400_000_000, 300_000_000
 _MOST_SEARCH_ROWS, _FEWEST_ROWS = 5_000, 2_000
 
 
@@ -37,20 +40,31 @@ def _search(core: Coreset, k: int, covariance: str | None, seed: int, starts: in
     for done, kind in enumerate(kinds):
         progress.report(done / len(kinds), f"Fitting a mixture with {kind} covariance")
         em = EM(core.points, kind, core.weights)
-        trials = [em.run(em.start(labels, k), _TRIAL_ITER, _TRIAL_TOLERANCE) for labels in partitions]
-        found.append((em, em.run(min(trials, key=lambda trial: trial.bic).mixture, MAX_ITER, TOLERANCE)))
-    return min(found, key=lambda pair: pair[1].bic)
+        best = _best_run(em, partitions, k)
+        if best.idle:  # a rare value one step from a common one is lost in the grain
+            em.grain = em.grain / _FINER
+            best = _best_run(em, partitions, k)
+        found.append((em, best))
+    return min(found, key=lambda pair: _faults(pair[1]))
+
+
+def _best_run(em: EM, partitions: list[np.ndarray], k: int) -> Estimate:
+    trials = [em.run(em.start(labels, k), _TRIAL_ITER, _TRIAL_TOLERANCE) for labels in partitions]
+    return em.run(min(trials, key=_faults).mixture, MAX_ITER, TOLERANCE)
+
+
+def _faults(found: Estimate) -> tuple[int, float]:
+    """k clusters were asked for, so a mixture that fills them all beats any that does not."""
+    return found.idle, found.bic
 
 
 def _partitions(core: Coreset, k: int, seed: int, starts: int) -> list[np.ndarray]:
     """Different k-means results: a thorough one, then single starts with every column given equal spread."""
-    with progress.listening(None):
-        found = [Search(core.points, core.weights).best(k, 2, seed)]
     even = Search((core.points - core.points[0]) / np.maximum(core.points.std(axis=0), 1e-300), core.weights)
+    found = [Search(core.points, core.weights).best(k, 2, seed)]
     found += [even.run(even.start(k, np.random.default_rng([seed, i]))) for i in range(1, starts)]
-    return list(
-        {np.sort(np.bincount(each.labels)).tobytes(): each.labels for each in reversed(found)}.values()
-    )
+    by_sizes = {np.sort(np.bincount(solution.labels)).tobytes(): solution.labels for solution in found[::-1]}
+    return list(by_sizes.values())
 
 
 def _measurable_kinds(n: int, d: int, k: int) -> list[str]:
@@ -59,16 +73,20 @@ def _measurable_kinds(n: int, d: int, k: int) -> list[str]:
     return [kind for kind, rows in rows_needed.items() if n >= rows and (kind not in TILTED or d <= WIDEST)]
 
 
+def _row_work(d: int, k: int) -> int:
+    return k * (d * min(d, WIDEST) + 30)  # an exponential costs about as much as 30 products
+
+
 def _affordable_rows(work: int, d: int, k: int) -> int:
-    per_row = k * (d * min(d, WIDEST) + 30)  # an exponential costs about as much as 30 products
-    return max(work // per_row, _FEWEST_ROWS)
+    return max(work // _row_work(d, k), _FEWEST_ROWS)
 
 
 def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     (n, d), k = points.shape, settings["k"]
     check_room(n, k)
     core = coreset(points, min(_affordable_rows(_SEARCH_WORK, d, k), _MOST_SEARCH_ROWS), k, seed)
-    em, best = _search(core, k, settings["covariance"], seed, STARTS)
+    starts = min(STARTS, max(1, _STARTS_WORK // (len(core.rows) * _row_work(d, k))))
+    em, best = _search(core, k, settings["covariance"], seed, starts)
     if len(core.rows) < n:
         progress.report(0.8, "Refining the mixture")
         core = coreset(points, _affordable_rows(_FINAL_WORK, d, k), k, seed)
@@ -76,21 +94,18 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     labels, memberships, densities = best.mixture.explain(points)
     chosen = {} if settings["covariance"] else {"covariance": best.covariance}
     notes = (*_notes(best, bool(chosen)), *sample_notes(len(core.rows), n))
-    return Fit(
-        labels, best.mixture, chosen, notes, best.mixture.centers, memberships, -densities, sample=core.sample
-    )
+    centers = best.mixture.centers
+    return Fit(labels, best.mixture, chosen, notes, centers, memberships, -densities, sample=core.sample)
 
 
-def _notes(best: Estimate, chosen: bool) -> tuple[str, ...]:
-    axes = len(best.mixture.axes)
-    notes = {
-        f"The cluster shape (covariance) is {best.covariance}, which had the best BIC.": chosen,
-        f"The table is too wide for {best.covariance} covariance, so the mixture was fitted along its "
-        f"{count(axes, 'leading principal axis', 'leading principal axes')}.": axes > 0,
-        f"The mixture was still improving slowly when it stopped after {MAX_ITER} iterations.": best.stopped
-        != "converged",
-    }
-    return tuple(note for note, applies in notes.items() if applies)
+def _notes(best: Estimate, chosen: bool) -> Iterator[str]:
+    if chosen:
+        yield f"The cluster shape (covariance) is {best.covariance}, which fitted best by BIC."
+    if axes := len(best.mixture.axes):
+        along = count(axes, "leading principal axis", "leading principal axes")
+        yield f"The table is too wide for {best.covariance} covariance, so it was fitted along its {along}."
+    if best.stopped != "converged":
+        yield f"The mixture was still improving slowly when it stopped after {MAX_ITER} iterations."
 
 
 ALGORITHM = Algorithm(

@@ -17,7 +17,8 @@ from clusterviz.kernels.tiles import measurable
 from clusterviz.params import Settings
 from clusterviz.phrases import count
 
-_FEWEST_SEARCH_ROWS, _SEARCH_ROWS_PER_CLUSTER, _MOST_SEARCH_ROWS = 16_000, 200, 32_000
+# The size of the coreset on which starts are tried.
+_USUAL_ROWS, _ROWS_PER_CLUSTER, _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 16_000, 200, 2_000, 32_000, 2_000_000
 # On a big table the loop ends once this share of the rows changes cluster; the cost then falls by about
 # its square. Medians must be found anew from every row each time, so they stop sooner.
 _TOLERANCES = {"euclidean": 0.001, "cosine": 0.001, "manhattan": 0.005}
@@ -27,8 +28,7 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     k, metric = settings["k"], settings["metric"]
     deadline = time.monotonic() + (settings["max_seconds"] or math.inf)
     whole = Search(points, None, metric, settings["init"], settings["max_iter"], deadline)
-    size = max(_FEWEST_SEARCH_ROWS, min(_SEARCH_ROWS_PER_CLUSTER * k, _MOST_SEARCH_ROWS))
-    core = coreset(measurable(points, metric), size, k, seed)
+    core = coreset(measurable(points, metric), _search_rows(points.shape[1], k), k, seed)
     restarts = settings["restarts"] or affordable_restarts(core.points, k)
     found = replace(whole, points=core.points, weights=core.weights).best(k, restarts, seed)
     solution = _finish(whole, found, 0.0 if core.sample is None else _TOLERANCES[metric])
@@ -39,6 +39,11 @@ def _fit(points: np.ndarray, settings: Settings, seed: int) -> Fit:
     chosen = {} if settings["restarts"] else {"restarts": restarts}
     note = f"{_how_it_stopped(solution, settings)} {_how_it_started(solution, restarts, core)}"
     return Fit(labels, labeller, chosen, (note,), centers)
+
+
+def _search_rows(d: int, k: int) -> int:
+    wanted = min(max(_USUAL_ROWS, _ROWS_PER_CLUSTER * k), _MOST_ROWS)
+    return max(min(wanted, _MOST_CELLS // d), _FEWEST_ROWS)
 
 
 def _finish(whole: Search, found: Solution, tolerance: float) -> Solution:
