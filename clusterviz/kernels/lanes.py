@@ -10,17 +10,18 @@ multiplication, so the sums equal those of a plain loop to the last bit.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 LANES = 32  # points in a leaf: few enough to stay in registers, enough to pay for a step down the tree
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _ZEROS = ir.Constant(_VECTOR, [0.0] * LANES)
 
+_intrinsic: Any = extending.intrinsic  # its annotations do not know that callers omit the first argument
 
-@intrinsic
+
+@_intrinsic
 def scan(_: Any, block: Any, low: Any, high: Any, manhattan: Any, limit: Any, out: Any) -> Any:
     """Put into `out` the raw distance from each point of `block` (columns × lanes) to a box.
 
@@ -44,7 +45,7 @@ def scan(_: Any, block: Any, low: Any, high: Any, manhattan: Any, limit: Any, ou
     return types.int64(block, low, high, types.boolean, limit, out), emit
 
 
-@intrinsic
+@_intrinsic
 def first_lane(_: Any, mask: Any) -> Any:
     """The lowest lane set in a mask. `mask &= mask - 1` then clears it."""
 

@@ -22,7 +22,7 @@ def fit(key, points, **settings):
 
 def blobs(n, columns, places=(0, 14, 45)):
     """Two near groups and a far one."""
-    centers = np.outer(places, np.ones(columns)) / columns**0.25
+    centers = np.outer(places, np.ones(columns)) / columns**0.2
     return make_blobs(n, centers=centers, random_state=0)
 
 
@@ -79,6 +79,11 @@ def test_dbscan_on_iris():
     noise, *clusters = np.bincount(fit("dbscan", SEPALS, eps=0.4, min_samples=9).labels + 1)
     assert noise in (14, 15)
     assert len(clusters) == 1
+
+
+def test_dbscan_sees_a_gap_that_is_small_beside_the_distances_of_a_wide_table():
+    points, groups = blobs(64, 6_830, (0, 8, 30))
+    assert ari(groups, fit("dbscan", points).labels) == 1
 
 
 @pytest.mark.parametrize("n", [400, 20_000])
