@@ -1,0 +1,5 @@
+"""Tables in many files, clustered and labelled on a Dask cluster. Importing this needs no Dask."""
+
+from clusterviz.distributed.commands import Outcome, assign, run
+
+__all__ = ["Outcome", "assign", "run"]
