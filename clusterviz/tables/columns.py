@@ -64,8 +64,7 @@ class _Column:
         if self.wanted == "number":
             return "number"
         if is_number.sum() > len(some) / 2:
-            padded = matches(some, r"0\d{2,}|\d{20,}").any() and matches(some, r"[^.,]*").all()
-            return "words" if padded or self.wanted in ("id", "text") else "number"
+            return "words" if _are_codes(some) or self.wanted in ("id", "text") else "number"
         return "date" if not self.wanted and matches(some, dates.DATE).sum() > len(some) / 2 else "words"
 
     @cached_property
@@ -82,6 +81,14 @@ class _Column:
     @cached_property
     def day_first(self) -> bool | None:
         return dates.proven_order(self.text) if self.looks_like == "date" and self.two_way else None
+
+
+def _are_codes(some: Array) -> bool:
+    """Whether digits are padded with zeros to one length, or are too many for a number to keep."""
+    lengths = to_numpy(pc.utf8_length(some))
+    padded = lengths[matches(some, r"0\d{2,}")]
+    fixed = len(padded) and np.isin(lengths, padded).mean() > 0.5
+    return bool(fixed or matches(some, r"\d{20,}").any()) and bool(matches(some, "[^.,]*").all())
 
 
 def _present(text: Array) -> Array:
@@ -180,7 +187,10 @@ class Typist:
         if column.wanted in ("number", "date"):
             if failed.all():
                 raise _not_convertible(column, strays[0].as_py())
-        elif column.wanted or column.heading.names_an_id or not _are_few(strays, values[~failed]):
+        elif column.wanted or column.heading.names_an_id:
+            return False
+        elif not _are_few(strays, values[~failed]):
+            self.findings.mixed[column.heading.name] = strays[0].as_py()
             return False
         self.findings.stray(kind, column.heading.name, len(strays), pc.unique(strays)[:3].to_pylist())
         return True

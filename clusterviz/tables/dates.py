@@ -11,7 +11,7 @@ from clusterviz.tables.cells import Array, in_one_piece, matches, to_numpy
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
-_NUMERIC_DAY = r"\d\d?[-/]\d\d?[-/](?:\d{4}|\d\d)|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.[01]\d\.\d\d"
+_NUMERIC_DAY = r"\d\d?[-/]\d\d?[-/](?:\d{4}|\d\d)|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.(?:0[1-9]|1[012])\.\d\d"
 _DAY = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_NUMERIC_DAY}|[12]\d{{3}}[-/](?:0[1-9]|1[012])"
     rf"|(?:\d\d?\.?[-/ ]?)?{_MONTH}[-/, ]*(?:\d{{4}}|\d\d)|{_MONTH}[- ]\d\d?[-, ]+\d{{4}}"

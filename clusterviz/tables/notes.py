@@ -26,6 +26,7 @@ class Findings:
     units: list[str] = field(default_factory=list)
     strays: dict[str, list[tuple[str, int, list[str]]]] = field(default_factory=dict)
     codes: dict[str, tuple[list[int], int]] = field(default_factory=dict)  # the codes, and how many cells
+    mixed: dict[str, str] = field(default_factory=dict)  # too many strays, with one of them
     respelt: dict[str, tuple[str, str]] = field(default_factory=dict)  # one example for each column
 
     def guessed_decimal(self, cell: str, mark: str) -> None:
@@ -53,6 +54,12 @@ class Findings:
             yield (
                 f"{count(sum(cells), 'cell')} of {listing(columns)} held no {kind} and counted as missing: "
                 f"{', '.join(shown)}."
+            )
+        if self.mixed:
+            example = quoted(next(iter(self.mixed.values())))
+            yield (
+                f"{listing(self.mixed)} held too many cells such as {example} to be read as numbers or "
+                "dates. Set the role to count such cells as missing."
             )
         if self.codes and codes_are_missing:
             codes = listing(sorted({code for some, _ in self.codes.values() for code in some}), last="or")

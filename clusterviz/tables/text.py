@@ -43,7 +43,7 @@ def _detect(source: bytes) -> str:
     found = chardet.detect(source, max_bytes=len(source), prefer_superset=True, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         kinds = (kind for word, kind in _BINARY_KINDS.items() if word in (found["mime_type"] or ""))
-        raise not_a_table(next(kinds, "binary data"))
+        raise not_a_table(next(kinds, "binary data (or text whose encoding must be named)"))
     return found["encoding"].lower()
 
 

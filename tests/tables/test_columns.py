@@ -22,6 +22,7 @@ def read_column(cells, sep=",", **overrides):
     ("cells", "values"),
     [
         (["$1,200", "$5.50 ", "-$3", "$-4"], [1200, 5.5, -3, -4]),
+        (["5", "012", "40", "1300"], [5, 12, 40, 1300]),
         (["58.1%", "7%"], [58.1, 7]),
         (["1.234,5", "2.000", "3,5 €"], [1234.5, 2000, 3.5]),
         (["1\xa0234,5", "12,25"], [1234.5, 12.25]),
@@ -65,6 +66,12 @@ def test_stray_cells_count_as_missing_and_are_named():
 @pytest.mark.parametrize("cells", [["0", "1", "2", "3+"] * 10, ["5 kg", "300 g", "2 kg", "450 g"] * 10])
 def test_levels_and_mixed_units_are_not_numbers(cells):
     assert read_column(cells).frame["v"].tolist() == cells
+
+
+def test_a_column_with_too_many_strays_says_so():
+    table = read_column([*map(str, range(20)), *"abcdefgh"])
+    assert table.roles["v"] == "id"
+    assert "too many cells such as “a”" in table.notes[0]
 
 
 def test_missing_codes():
