@@ -30,7 +30,6 @@ Watcher = Callable[[Mixture, np.ndarray, float], None]
 class Estimate:
     mixture: Mixture
     covariance: str
-    log_likelihood: float
     bic: float  # lower is better
     idle: int  # how many components are the likeliest for no row
     iterations: int
@@ -74,7 +73,7 @@ class EM:
         shares = shares[:, : self.n]
         bic, idle = self._bic(likelihood, shares.sum(axis=1)), (shares < shares.max(axis=0)).all(axis=1).sum()
         stopped: Stop = "converged" if converged else "max_iter"
-        return Estimate(mixture, self.covariance, likelihood, bic, int(idle), iteration, stopped)
+        return Estimate(mixture, self.covariance, bic, int(idle), iteration, stopped)
 
     def _maximize(self, shares: np.ndarray) -> Mixture:
         shares *= self.weights

@@ -35,7 +35,7 @@ def estimate(
 
 def _search(core: Coreset, k: int, covariance: str | None, seed: int, starts: int) -> tuple[EM, Estimate]:
     partitions = _partitions(core, k, seed, starts)
-    kinds = [covariance] if covariance else _measurable_kinds(*core.points.shape, k)
+    kinds = [covariance] if covariance else _measurable_kinds(core.points, k)
     found = []
     for done, kind in enumerate(kinds):
         progress.report(done / len(kinds), f"Fitting a mixture with {kind} covariance")
@@ -67,8 +67,9 @@ def _partitions(core: Coreset, k: int, seed: int, starts: int) -> list[np.ndarra
     return list(by_sizes.values())
 
 
-def _measurable_kinds(n: int, d: int, k: int) -> list[str]:
+def _measurable_kinds(points: np.ndarray, k: int) -> list[str]:
     """The kinds of covariance that there are rows enough to estimate, simplest first."""
+    n, d = points.shape
     rows_needed = {"spherical": 0, "diag": 0, "tied": 2 * d + k, "full": 2 * d * k}
     return [kind for kind, rows in rows_needed.items() if n >= rows and (kind not in TILTED or d <= WIDEST)]
 

@@ -44,7 +44,7 @@ class Scatter:
 
 
 def scatter(points: np.ndarray, labels: np.ndarray) -> Scatter:
-    """What every score here is made from, for a caller that wants several."""
+    """Sizes, radii, WCSS and the criteria made from them, in two passes over the rows."""
     means = cluster_means(points, labels)
     about = totals(points, labels, means)
     used = about.counts > 0
@@ -64,14 +64,6 @@ def wcss(points: np.ndarray, labels: np.ndarray) -> float:
     about = _about_members(points, labels)[1]
     excess = np.square(about.offsets).sum(axis=1) / np.maximum(about.counts, 1)
     return float(np.maximum(about.costs - excess, 0).sum())
-
-
-def calinski_harabasz(points: np.ndarray, labels: np.ndarray) -> float:
-    return scatter(points, labels).calinski_harabasz
-
-
-def davies_bouldin(points: np.ndarray, labels: np.ndarray) -> float:
-    return scatter(points, labels).davies_bouldin
 
 
 def _about_members(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, Totals]:

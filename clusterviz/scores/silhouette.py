@@ -61,7 +61,7 @@ def sampled_silhouette(
 
 
 def _quotas(sizes: np.ndarray, size: int) -> np.ndarray:
-    least = np.clip(size // max(np.count_nonzero(sizes), 1), 2, _LEAST_PER_CLUSTER)
+    least = np.clip(size // max(int(np.count_nonzero(sizes)), 1), 2, _LEAST_PER_CLUSTER)
     return np.minimum(sizes, np.maximum(sizes * size // max(sizes.sum(), 1), least))
 
 

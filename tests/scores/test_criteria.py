@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
 
-from clusterviz.scores.criteria import calinski_harabasz, cluster_means, davies_bouldin, wcss
+from clusterviz.scores.criteria import cluster_means, scatter, wcss
 
 
 def test_means_and_wcss_on_paper():
@@ -19,14 +19,16 @@ def test_match_scikit_learn_on_the_clustered_rows(n, d, offset):
     labels[1] = 4  # a cluster of one row
     points = rng.normal(size=(n, d)) + labels[:, None]
     clustered = points[labels >= 0], labels[labels >= 0]
-    assert calinski_harabasz(points + offset, labels) == pytest.approx(
+    assert scatter(points + offset, labels).calinski_harabasz == pytest.approx(
         calinski_harabasz_score(*clustered), 1e-4
     )
-    assert davies_bouldin(points + offset, labels) == pytest.approx(davies_bouldin_score(*clustered), 1e-4)
+    assert scatter(points + offset, labels).davies_bouldin == pytest.approx(
+        davies_bouldin_score(*clustered), 1e-4
+    )
 
 
 @pytest.mark.parametrize(("label", "total"), [(0, 2), (-1, 0)])
 def test_without_two_clusters_only_wcss_is_defined(label, total):
     points, labels = np.eye(3), np.full(3, label)
     assert wcss(points, labels) == pytest.approx(total)
-    assert np.isnan([calinski_harabasz(points, labels), davies_bouldin(points, labels)]).all()
+    assert np.isnan([scatter(points, labels).calinski_harabasz, scatter(points, labels).davies_bouldin]).all()

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +6,7 @@ from sklearn import metrics
 from sklearn.datasets import make_blobs
 
 from clusterviz.errors import InputError
-from clusterviz.selection import sweep as sweeping
+from clusterviz.selection import outcomes
 from clusterviz.selection.sweep import pick_k, sweep
 
 THREE = make_blobs(300, centers=[[0, 0], [10, 0], [4, 9]], random_state=0)[0]
@@ -44,7 +43,9 @@ def test_the_pick_ignores_where_the_sweep_ends(end):
     assert sweep(FIVE, range(1, end + 1)).best == 5
 
 
-@pytest.mark.parametrize("algorithm", ["minibatch", "medoids", "fuzzy", "gmm", "divisive", "agglomerative"])
+@pytest.mark.parametrize(
+    "algorithm", ["minibatch", "medoids", "fuzzy", "gmm", "divisive", "agglomerative", "spectral"]
+)
 def test_any_method_that_takes_k(algorithm):
     found = sweep(THREE, range(1, 6), algorithm=algorithm, settings={"k": 9})
     assert found.best == 3
@@ -86,14 +87,14 @@ def test_ks_past_the_different_rows_are_dropped(different, copies):
 
 
 def test_one_failed_k_spares_the_sweep(monkeypatch):
-    fit = sweeping.fit
+    fit = outcomes.fit
 
     def failing(key, points, settings, seed):
         if settings["k"] == 4:
             raise np.linalg.LinAlgError("no convergence")
         return fit(key, points, settings, seed)
 
-    monkeypatch.setattr(sweeping, "fit", failing)
+    monkeypatch.setattr(outcomes, "fit", failing)
     found = sweep(THREE, range(1, 6))
     assert found.scores.index.tolist() == [1, 2, 3, 5]
     assert found.notes[0].startswith("k = 4 was left out")
@@ -101,7 +102,7 @@ def test_one_failed_k_spares_the_sweep(monkeypatch):
 
 def test_a_big_table_says_what_was_sampled():
     points = make_blobs(30_000, centers=[[0, 0], [10, 0], [4, 9]], random_state=0)[0]
-    found = pickle.loads(pickle.dumps(replace(sweep(points, range(1, 5)))))
+    found = pickle.loads(pickle.dumps(sweep(points, range(1, 5))))
     assert found.scores["wcss"][1] == pytest.approx(points.var(axis=0).sum() * 30_000)
     assert (found.best, len(found.labels)) == (3, 20_000)
     assert all("sample" in note for note in found.notes) and len(found.notes) == 2
