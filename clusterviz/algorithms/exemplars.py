@@ -81,17 +81,20 @@ class Exemplars:
         if 0 < noise.mean() <= RARE_NOISE:
             return self._subset(~noise)._thinned()
         cells = np.unique(self.labels, return_inverse=True)[1]
-        for least, goal in ((LEAST_AVERAGED, GOOD), (1, ENOUGH)):
-            while True:
-                thin = self._averaged(cells)
-                wrong = ~thin._repeats(self)
-                crowded = np.bincount(cells) > max(len(cells) / SHAPE_CELLS, 4 * LEAST_AVERAGED)
-                faulty = (np.bincount(cells, wrong) > 0) & (wrong.mean() > 1 - goal)
-                halved = _halved(self.points - thin.points[cells], cells, crowded | faulty, least)
-                if halved.max() == cells.max():
-                    break
-                cells = halved
-        return thin
+        cells = self._refined(cells, LEAST_AVERAGED, GOOD, max(len(cells) / SHAPE_CELLS, 4 * LEAST_AVERAGED))
+        return self._averaged(self._refined(cells, 1, ENOUGH, len(cells)))
+
+    def _refined(self, cells: np.ndarray, least: int, goal: float, most: float) -> np.ndarray:
+        """Halve cells, down to `least` rows, until none has over `most` and `goal` of the labels repeat."""
+        while True:
+            thin = self._averaged(cells)
+            wrong = ~thin._repeats(self)
+            faulty = (np.bincount(cells, wrong) > 0) & (wrong.mean() > 1 - goal)
+            chosen = faulty | (np.bincount(cells) > most)
+            halved = _halved(self.points - thin.points[cells], cells, chosen, least)
+            if halved.max() == cells.max():
+                return cells
+            cells = halved
 
     def _averaged(self, cells: np.ndarray) -> "Exemplars":
         first = np.unique(cells, return_index=True)[1]
