@@ -8,13 +8,14 @@ import numpy as np
 
 from clusterviz import progress
 from clusterviz.algorithms.trees import tops
-from clusterviz.scores.separation import Border, bits_between, groups, touching
+from clusterviz.scores.separation import Border, groups, touching
 from clusterviz.scores.terrain import Terrain
-from clusterviz.scores.valleys import Group, outline_dip, valley
+from clusterviz.scores.valleys import Group, Valley, outline_dip, valley
 
 SCALES = (24, 12, 6)  # the neighbours worth trying: many for blurred groups, few for thin ones
-MOST_CLUSTERS = 150  # that are looked for unasked
+MOST_CLUSTERS = 150  # beyond which a sample has too few rows in each to judge their borders
 _FEWEST_FOR_DENSITY = 8  # neighbours; with fewer, the peaks are chance
+_WORTH_TESTING = 2.5  # standard errors, by the quickest test
 _CONTACT_RANK = 10  # a point touches what is about as near as this neighbour
 _CONTACT_WEIGHT = 3.0  # in standard errors, for each factor of e
 _NO_CONTACT, _NO_VALLEY = 0.05, -3.0  # less contact, or less evidence, tells nothing more
@@ -48,7 +49,7 @@ def hierarchy(terrain: Terrain, copies: np.ndarray, neighbors: int, k: int = 1) 
 
 
 def _basins(terrain: Terrain, copies: np.ndarray, neighbors: int) -> np.ndarray:
-    """Each point climbs to the nearest of its neighbours that is denser, until none is. Copies go together."""
+    """Each point climbs to its nearest denser neighbour, until it has none. Copies go together."""
     rows = np.arange(len(copies))
     sparseness = terrain.distances[:, : max(neighbors, _FEWEST_FOR_DENSITY)].sum(axis=1)
     rank = np.argsort(np.argsort(sparseness, kind="stable"))[copies]
@@ -81,7 +82,7 @@ class _Merger:
             merges.append((a, b))
             if len(self.groups) < MOST_CLUSTERS:
                 shares = len(first.rows) / len(self.basins), len(second.rows) / len(self.basins)
-                last.append(Border((a, b), bits_between(*shares), valley(first, second)))
+                last.append(Border((a, b), shares, _valley_if_likely(first, second)))
             progress.report(len(merges) / len(self.root), "Merging across the shallowest valleys")
         return Hierarchy(self.basins, merges, last[::-1])
 
@@ -99,9 +100,14 @@ class _Merger:
             heapq.heappush(self.queue, (self.known[key], a, b))
 
 
+def _valley_if_likely(first: Group, second: Group) -> Valley:
+    rough = Valley(*outline_dip(first, second))
+    return valley(first, second) if rough.evidence > _WORTH_TESTING else rough
+
+
 def _apartness(first: Group, second: Group) -> float:
-    """The evidence of a valley, less the width of contact, which guides while groups are too small to test."""
+    """The evidence of a valley, less the width of contact, which guides while the groups are small."""
     small, large = sorted((first, second), key=lambda group: len(group.rows))
-    gaps = large.reach[small.rows] / (small.terrain.spacing(_CONTACT_RANK)[small.rows] + np.finfo(float).eps)
+    gaps = large.reach[small.rows] / small.terrain.spacing(_CONTACT_RANK)[small.rows]
     contact = np.exp(-gaps * gaps).sum() / math.sqrt(len(gaps))
     return max(outline_dip(first, second)[0], _NO_VALLEY) - _CONTACT_WEIGHT * math.log(contact + _NO_CONTACT)

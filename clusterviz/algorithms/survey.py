@@ -1,4 +1,4 @@
-"""The rows on which density valleys are measured: an even sample, and any small far group that it would miss."""
+"""The rows on which valleys are measured: an even sample, and any small far group that it would miss."""
 
 import math
 

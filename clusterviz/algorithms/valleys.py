@@ -1,4 +1,4 @@
-"""Valley merging: small basins around the density peaks, joined until only the k - 1 surest valleys remain."""
+"""Valley merging: small basins around density peaks, joined until only the k - 1 surest valleys remain."""
 
 from dataclasses import replace
 
@@ -51,7 +51,7 @@ ALGORITHM = Algorithm(
     title="Valley merging",
     how="Lets each row climb to the densest spot nearby, then merges the small groups that this makes, "
     "those least parted by a valley of low density first, until k are left.",
-    good_at="Rings, spirals, bands and groups of unlike size or density, even amid noise. Every row gets a label.",
+    good_at="Rings, spirals, bands and groups of unlike size or density, even amid noise.",
     fails_at="Groups that overlap or cross, and data with no gaps, where its cuts are arbitrary.",
     params=(params.K, params.NEIGHBORS),
     fit=_fit,

@@ -63,8 +63,8 @@ def _count(distances: np.ndarray, last: int, within: np.ndarray) -> None:
 def _surest_dip(counts: np.ndarray, widths: np.ndarray, share: float) -> tuple[float, float]:
     """The square root of a Poisson count has a standard error of 1/2, whatever its mean (Anscombe, 1948)."""
     best, best_ratio = -math.inf, 1.0
-    for left in range(_BINS):
-        for right in range(max(0, _NARROWEST - left), _BINS):
+    for left in range(1, _BINS):
+        for right in range(max(1, _NARROWEST - left), _BINS):
             width = left * widths[0] + right * widths[1]
             floor = math.sqrt((counts[0, left] + counts[1, right] + 3 / 8) / width)
             weaker, ratio = math.inf, 0.0

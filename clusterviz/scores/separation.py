@@ -16,47 +16,75 @@ from clusterviz.scores.terrain import Terrain
 from clusterviz.scores.valleys import Group, Valley
 
 _LINKS = 10  # nearest neighbours that count as touching a point
-# The standard errors at which a valley is as likely to be chance as not. A border that was drawn wherever
-# the points are thinnest needs more than one that merely lies between two centres.
-BETWEEN_CENTERS, SOUGHT_OUT = 1.8, 3.8
 _DOUBT = 3.0  # the standard errors over which belief in a valley builds up
-_PARTING_COST = 2.0  # in bits, were every point parted from all its neighbours
+_SMALLNESS = 0.4  # the weight of the allowance for small clusters
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What is asked of a kind of border."""
+
+    evidence: float  # at which a valley is as likely to be chance as not, between equal halves
+    parting_cost: float  # in bits, were every point parted from all its neighbours
+
+
+# A border that was drawn wherever the points are thinnest has more to prove than one between two centres.
+BETWEEN_CENTERS = Standard(evidence=1.3, parting_cost=1.0)
+SOUGHT_OUT = Standard(evidence=3.7, parting_cost=3.0)
 
 
 @dataclass(frozen=True)
 class Border:
     clusters: tuple[int, int]
-    bits: float
+    shares: tuple[float, float]  # of all rows, on its two sides
     valley: Valley
 
-    def worth(self, needed: float) -> float:
-        """Its bits if a valley surely backs them, as many below zero if surely none does."""
-        return self.bits * math.tanh((self.valley.evidence - needed) / _DOUBT)
+    @property
+    def bits(self) -> float:
+        """The entropy that would be lost without it."""
+        return sum(share * math.log2(sum(self.shares) / share) for share in self.shares)
+
+    def surplus(self, standard: Standard) -> float:
+        """The evidence beyond what is asked.
+
+        There are more places where a small cluster could turn up by chance, so it is asked for more
+        (after Dümbgen and Spokoiny, 2001).
+        """
+        smallness = math.sqrt(-2 * math.log(min(self.shares))) - math.sqrt(2 * math.log(2))
+        return self.valley.evidence - standard.evidence - _SMALLNESS * smallness
+
+    def worth(self, standard: Standard) -> float:
+        """Its bits if a valley surely backs them, and as many below zero if surely none does."""
+        return self.bits * math.tanh(self.surplus(standard) / _DOUBT)
 
 
-def support(terrain: Terrain, labels: np.ndarray, found: Sequence[Border], needed: float) -> float:
+def support(terrain: Terrain, labels: np.ndarray, found: Sequence[Border], standard: Standard) -> float:
     """The bits that valleys back, less those that they do not, and less a charge for parting neighbours."""
-    return sum(border.worth(needed) for border in found) - _PARTING_COST * parted_neighbors(terrain, labels)
+    charge = standard.parting_cost * parted_neighbors(terrain, labels)
+    return sum(border.worth(standard) for border in found) - charge
 
 
-def borders(terrain: Terrain, labels: np.ndarray, measure: Callable[[Group, Group], Valley]) -> list[Border]:
-    """The k - 1 weakest borders that link all clusters, weakest first. Labels are 0…k-1, all in use."""
-    parts = groups(terrain, labels)
+def borders(
+    terrain: Terrain,
+    labels: np.ndarray,
+    measure: Callable[[Group, Group], Valley],
+    known: dict[bytes, Group] | None = None,
+) -> list[Border]:
+    """The k - 1 weakest borders that link all clusters, weakest first. Labels are 0…k-1, all in use.
+
+    Clusterings that have clusters in common are judged sooner if they share one `known`.
+    """
+    known = {} if known is None else known
+    parts = [known.setdefault(group.rows.tobytes(), group) for group in groups(terrain, labels)]
     valleys = {(a, b): measure(parts[a], parts[b]) for a, b in touching(terrain, labels)}
     root, shares, found = np.arange(len(parts)), np.bincount(labels) / len(labels), []
     for pair in sorted(valleys, key=lambda pair: valleys[pair].evidence):
         a, b = root[pair[0]], root[pair[1]]
         if a != b:
-            found.append(Border(pair, bits_between(shares[a], shares[b]), valleys[pair]))
+            found.append(Border(pair, (shares[a], shares[b]), valleys[pair]))
             shares[a] += shares[b]
             root[root == b] = a
     return found
-
-
-def bits_between(first: float, second: float) -> float:
-    """The entropy lost by joining two clusters that hold these shares of the rows."""
-    both = first + second
-    return float(first * np.log2(both / first) + second * np.log2(both / second))
 
 
 def groups(terrain: Terrain, labels: np.ndarray) -> list[Group]:
@@ -74,5 +102,8 @@ def touching(terrain: Terrain, labels: np.ndarray) -> list[tuple[int, int]]:
 
 
 def parted_neighbors(terrain: Terrain, labels: np.ndarray) -> float:
-    """The share of near neighbours that are in different clusters."""
-    return float((labels[terrain.neighbors[:, :_LINKS]] != labels[:, None]).mean())
+    """The share of near neighbours that are in different clusters. A tiny cluster's points count fewer."""
+    parted = labels[terrain.neighbors[:, :_LINKS]] != labels[:, None]
+    counted = 2 * np.arange(parted.shape[1]) < np.bincount(labels)[labels, None] - 1
+    counted[:, 0] = True
+    return float(parted[counted].mean())

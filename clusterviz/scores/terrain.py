@@ -1,7 +1,6 @@
-"""The points as they are searched for density valleys: without the gaps that rounding makes, in few columns."""
+"""The points as they are searched for valleys: without the gaps that rounding makes, and in few columns."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +12,13 @@ _FEWEST_AXES, _ROWS_PER_AXIS = 5, 8
 _PILE_SHARE = 0.05  # a column's least or greatest value is a pile if this share of the rows hold it...
 _MOST_STEPS = 10  # ...and the column has more values than a rating scale has
 NEIGHBORS = 24
+TINY = np.finfo(float).eps  # added to distances so that they have ratios; the points are scaled to about 1
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
     points: np.ndarray
+    columns: np.ndarray  # the points, transposed
     distances: np.ndarray  # to each point's nearest other points, nearest first
     neighbors: np.ndarray  # the rows of those points
 
@@ -31,11 +32,7 @@ class Terrain:
         axes = int(np.clip(len(points) // _ROWS_PER_AXIS, _FEWEST_AXES, MOST_AXES))
         placed = frozen(_leading_axes(smooth, axes, rng))
         distances, rows = nearest_neighbors(placed, max(neighbors, NEIGHBORS) + 1)
-        return cls(placed, distances[:, 1:], rows[:, 1:])
-
-    @cached_property
-    def columns(self) -> np.ndarray:
-        return frozen(self.points.T)
+        return cls(placed, frozen(placed.T), np.asfortranarray(distances[:, 1:] + TINY), rows[:, 1:])
 
     def spacing(self, rank: int) -> np.ndarray:
         """Each point's distance to its nearest neighbour (rank 1), its second nearest, and so on."""

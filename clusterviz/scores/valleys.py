@@ -14,20 +14,19 @@ import numpy as np
 
 from clusterviz.kernels.tiles import cost_matrix
 from clusterviz.kernels.valleys import dip, reach
-from clusterviz.scores.terrain import MOST_AXES, Terrain
+from clusterviz.scores.terrain import MOST_AXES, TINY, Terrain
 
 _SHARE = 0.8  # of its sides' density, below which a valley must lie: many rows make any ripple significant
 _CHORD_ENDS = np.random.default_rng(0).random((2, 64))  # as shares of the way through a group
 _CHORD_RANK = 4  # the neighbour whose distance stands for the spacing of the points
-_LUMP_BEND = -0.2  # the bend of a bell-shaped cloud
+_LUMP_BEND = -0.15  # what a bell-shaped cloud measures at most
 _MOST_BEND = 1.0
 # A bent cluster folds over when it is laid out, which heaps it up away from the border and so feigns a
 # valley. Each unit of bend therefore asks for a valley this many factors of e deeper...
-_STRAIGHT_FOLD, _OUTLINE_FOLD = 3.0, 1.0
-_STRAIGHT_DOUBT, _OUTLINE_DOUBT = 4.0, 1.0  # ...and takes off this many standard errors
+_STRAIGHT_FOLD, _OUTLINE_FOLD = 5.0, 1.6
+_STRAIGHT_DOUBT, _OUTLINE_DOUBT = 6.0, 1.0  # ...and takes off this many standard errors
 _SADDLE_RANK = 24  # the neighbour whose distance measures the density around a point
 _SADDLE_ERROR = 1 / 3  # of the log of a ratio of two such densities
-_TINY = np.finfo(float).eps  # a terrain's points lie within 1 of the origin
 
 
 @dataclass(frozen=True)
@@ -54,14 +53,14 @@ class Group:
 
     @cached_property
     def bend(self) -> float:
-        """About 0 for a lump, and more as the middles of the chords between its points fall in empty space."""
+        """0 for a lump, and more as the middles of the chords between its points fall in empty space."""
         if len(self.rows) <= _CHORD_RANK:
             return 0.0
         ends = (_CHORD_ENDS * len(self.rows)).astype(np.int64)
         costs = cost_matrix(self.points, self.points[ends].mean(axis=0))
         middles = np.sqrt(np.partition(costs, _CHORD_RANK - 1, axis=1)[:, _CHORD_RANK - 1])
         usual = self.terrain.spacing(_CHORD_RANK)[self.rows[ends]].mean(axis=0)
-        return min(max(np.log((middles + _TINY) / (usual + _TINY)).mean() - _LUMP_BEND, 0.0), _MOST_BEND)
+        return min(max(np.log((middles + TINY) / usual).mean() - _LUMP_BEND, 0.0), _MOST_BEND)
 
     def joined(self, other: "Group") -> "Group":
         both = Group(self.terrain, np.sort(np.concatenate([self.rows, other.rows])))
@@ -69,11 +68,11 @@ class Group:
         return both
 
 
-def valley(first: Group, second: Group) -> Valley:
+def valley(first: Group, second: Group, straight_credit: float = 0.0) -> Valley:
     """The surest valley that any of the tests finds."""
-    return max(
-        (test(first, second) for test in (straight, outlined, saddle)), key=lambda found: found.evidence
-    )
+    direct = straight(first, second)
+    credited = Valley(direct.evidence + straight_credit, direct.floor)
+    return max(credited, outlined(first, second), saddle(first, second), key=lambda found: found.evidence)
 
 
 def straight(first: Group, second: Group) -> Valley:
@@ -101,19 +100,23 @@ def outline_dip(first: Group, second: Group, share: float = _SHARE) -> tuple[flo
 
 def saddle(first: Group, second: Group) -> Valley:
     """The densest place where the groups meet, against the usual density of the sparser one."""
-    terrain, both = first.terrain, np.concatenate([first.rows, second.rows])
-    radii, inner = (terrain.spacing(rank) + _TINY for rank in (_SADDLE_RANK, _SADDLE_RANK // 4))
-    dimension = math.log(4) / max(np.log(radii[both] / inner[both]).mean(), math.log(4) / MOST_AXES)
-    stretch = (_SADDLE_RANK / _CHORD_RANK) ** (
-        1 / dimension
-    )  # a gap is crossed by the nearest few neighbours
-    meeting = max(
-        np.maximum(radii[own.rows], stretch * other.reach[own.rows]).min()
-        for own, other in ((first, second), (second, first))
-    )
-    depth = dimension * math.log(meeting / max(np.median(radii[first.rows]), np.median(radii[second.rows])))
+    radii, dimension = first.terrain.spacing(_SADDLE_RANK), _dimension(first, second)
+    stretch = (_SADDLE_RANK / _CHORD_RANK) ** (1 / dimension)  # a point's nearest few may cross a gap
+    sides = [(radii[own.rows], other.reach[own.rows]) for own, other in ((first, second), (second, first))]
+    meeting = max(np.maximum(radius, stretch * gap).min() for radius, gap in sides)
+    depth = dimension * math.log(meeting / max(np.median(radius) for radius, _ in sides))
+    # Chance may thin out one crossing, but hardly every crossing of a long border.
+    crossings = max(sum(np.count_nonzero(gap <= radius) for radius, gap in sides) / _SADDLE_RANK, 1)
+    evidence = (depth + math.log(_SHARE)) * math.sqrt(crossings) / _SADDLE_ERROR
     most = 2 * math.sqrt(_SHARE * min(len(first.rows), len(second.rows)))  # as much as a count could show
-    return Valley(min((depth + math.log(_SHARE)) / _SADDLE_ERROR, most), math.exp(-max(depth, 0.0)))
+    return Valley(min(evidence, most), math.exp(-max(depth, 0.0)))
+
+
+def _dimension(first: Group, second: Group) -> float:
+    """The power of the radius by which the number of neighbours grows: 1 on a line, 2 on a sheet."""
+    rows = np.concatenate([first.rows, second.rows])
+    outer, inner = (first.terrain.spacing(rank)[rows] for rank in (_SADDLE_RANK, _SADDLE_RANK // 4))
+    return math.log(4) / max(np.log(outer / inner).mean(), math.log(4) / MOST_AXES)
 
 
 def _discriminant(first: np.ndarray, second: np.ndarray) -> np.ndarray:

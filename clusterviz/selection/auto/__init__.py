@@ -3,6 +3,7 @@
 import numpy as np
 
 from clusterviz.algorithms import registry
+from clusterviz.algorithms.basins import MOST_CLUSTERS
 from clusterviz.algorithms.fitting import check_k, distinct_rows
 from clusterviz.algorithms.survey import survey
 from clusterviz.phrases import count
@@ -25,35 +26,30 @@ def choose(points: np.ndarray, k: int | None, seed: int) -> Choice:
         check_k(points, k)
     rows, weights = survey(points, seed)
     pool = Pool(points[rows], weights, seed)
-    if k == 1 or pool.different < (k or 2):
+    if k == 1 or (k or 2) > min(pool.different, MOST_CLUSTERS):
         return _without_trials(k or distinct_rows(points, 2))
     trials = pool.trials(k)
-    best = ranking.winner(pool, trials)
-    others = ranking.runners_up
-    if k is None and not ranking.is_natural(best, points.shape[1]):
-        best, reason = ranking.segments(pool), None
-    elif k is not None and not best.in_valleys:
-        best, reason = pool.kmeans(k), None
-    else:
-        reason = _by_valleys(best, len(trials))
-    reason = reason or (
-        f"No method found groups with clear gaps between them, so k-means cut the rows into {best.k} segments"
-    )
+    best, reason = _decide(pool, trials, k)
     judged = f" (judged on a sample of {len(rows):,} rows)" if len(rows) < len(points) else ""
-    return Choice(_candidate(best), tuple(map(_candidate, others(best, trials))), f"{reason}{judged}.")
+    others = ranking.runners_up(pool, best, trials)
+    return Choice(_candidate(best), tuple(map(_candidate, others)), f"{reason}{judged}.")
+
+
+def _decide(pool: Pool, trials: list[Trial], k: int | None) -> tuple[Trial, str]:
+    best = ranking.winner(pool, trials)
+    if best.in_valleys if k else ranking.is_natural(best, pool.points.shape[1]):
+        return best, (
+            f"{registry.get(best.algorithm).title} found {best.k} {_SHAPES[best.algorithm]}, whose borders "
+            f"follow the thin places in the data best of the {len(trials)} clusterings tried"
+        )
+    best = pool.kmeans(k) if k else ranking.segments(pool)
+    return best, f"No method found clear gaps between groups, so k-means cut the rows into {best.k} segments"
 
 
 def _without_trials(k: int) -> Choice:
-    why = "One cluster holds every row." if k == 1 else "Nearly all rows are copies of a few."
-    best = Candidate("kmeans", {"k": k}, k, why)
-    return Choice(best, (), f"There was nothing to choose between, so k-means made {count(k, 'cluster')}.")
-
-
-def _by_valleys(best: Trial, tried: int) -> str:
-    return (
-        f"{registry.get(best.algorithm).title} found {best.k} {_SHAPES[best.algorithm]}, whose borders follow "
-        f"the thin places in the data best of the {tried} clusterings tried"
-    )
+    made = count(k, "cluster")
+    reason = f"With {made} there are no borders, or too few different rows along them, so k-means was used."
+    return Choice(Candidate("kmeans", {"k": k}, k, f"{made}, by the plainest method."), (), reason)
 
 
 def _candidate(trial: Trial) -> Candidate:

@@ -1,6 +1,7 @@
 """The clusterings that `auto` tries on a sample, each scored by how much of it rests on density valleys."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,18 +11,20 @@ from clusterviz.algorithms import fitting
 from clusterviz.algorithms.basins import MOST_CLUSTERS, SCALES, first_copies, hierarchy
 from clusterviz.algorithms.em import EM
 from clusterviz.algorithms.search import Search
-from clusterviz.kernels.lloyd import Solution, lloyd
+from clusterviz.kernels.lloyd import Solution
 from clusterviz.kernels.runtime import frozen
 from clusterviz.kernels.tiles import cost_matrix
 from clusterviz.scores import valleys
-from clusterviz.scores.separation import BETWEEN_CENTERS, SOUGHT_OUT, Border, borders, support
+from clusterviz.scores.separation import BETWEEN_CENTERS, SOUGHT_OUT, Border, Standard, borders, support
 from clusterviz.scores.terrain import Terrain
 
 FEW = 8  # every k up to this is tried; a larger one only where something points to it
 _LEADS = 3  # the values of k taken from each such pointer
 _ROWS_PER_CLUSTER = 6  # fewer cannot show a valley
-_LEAST_ELBOW = 0.4  # the change in the slope of log cost against log k
-_RESTARTS = 3
+_LEAST_ELBOW = 0.3  # the change in the slope of log cost against log k
+_SETTLED = 0.75  # of the descent; in its first steps the centres are still finding their places
+_RESTARTS, _RESTARTS_FOR_ONE_K = 2, 10
+_EVIDENCE_PER_COLUMN = 0.2
 _WIDEST_MIXTURE = 40  # columns; past this a mixture is slow and mostly repeats k-means
 _MOST_COMPONENTS = 20
 _EM_ITERATIONS, _EM_TOLERANCE = 40, 5e-4
@@ -33,7 +36,7 @@ class Trial:
     settings: dict[str, Any]
     labels: np.ndarray
     borders: list[Border]
-    needed: float  # the evidence past which a border counts as a valley
+    standard: Standard
     score: float
 
     @property
@@ -46,7 +49,7 @@ class Trial:
 
     @property
     def in_valleys(self) -> list[Border]:
-        return [border for border in self.borders if border.valley.evidence > self.needed]
+        return [border for border in self.borders if border.surplus(self.standard) > 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,8 @@ class Pool:
     points: np.ndarray
     weights: np.ndarray | None
     seed: int
-    solutions: dict[int, Solution] = field(default_factory=dict)  # of k-means, by k
+    by_kmeans: dict[int, Trial] = field(default_factory=dict)
+    groups: dict[bytes, valleys.Group] = field(default_factory=dict)  # that several trials may share
 
     @cached_property
     def terrain(self) -> Terrain:
@@ -68,19 +72,40 @@ class Pool:
     def different(self) -> int:
         return len(np.unique(self.copies))
 
+    @cached_property
+    def strict(self) -> Standard:
+        """For free shapes. More columns give a border more ways to wind through chance gaps."""
+        extra = _EVIDENCE_PER_COLUMN * max(self.terrain.points.shape[1] - 2, 0)
+        return replace(SOUGHT_OUT, evidence=SOUGHT_OUT.evidence + extra)
+
+    @cached_property
+    def descent(self) -> dict[int, Solution]:
+        """Rough k-means solutions for every larger k, each made from the one above by merging two centres."""
+        search = Search(frozen(self.points), self.weights, max_iter=3)
+        most = min(MOST_CLUSTERS, self.different // _ROWS_PER_CLUSTER)
+        if most < FEW:
+            return {}
+        found = {most: search.run(search.start(most, np.random.default_rng(self.seed)))}
+        for k in range(most - 1, FEW - 1, -1):
+            found[k] = search.run(_one_fewer(found[k + 1]))
+        return found
+
     def trials(self, k: int | None) -> list[Trial]:
         """With k clusters, or with every promising number."""
         merged = [trial for scale in SCALES for trial in self._merged(scale, k)]
-        ks = [k] if k else self._promising(max(merged, key=lambda trial: trial.score).k)
-        found = [self.kmeans(each, thorough=bool(k)) for each in ks]
+        if k:
+            found = [self.kmeans(k, _RESTARTS_FOR_ONE_K)]
+        else:
+            found = [self.kmeans(each) for each in self._promising(max(merged, key=lambda t: t.score).k)]
         return [*found, *(trial for start in found for trial in self._mixtures(start)), *merged]
 
-    def kmeans(self, k: int, thorough: bool = False) -> Trial:
-        search = Search(frozen(self.points), self.weights)
-        if k not in self.solutions:
-            best = search.best if thorough or k > FEW else search.best_start
-            self.solutions[k] = best(k, 3 * _RESTARTS if thorough else _RESTARTS, self.seed)
-        return self._judged("kmeans", {}, self.solutions[k].labels)
+    def kmeans(self, k: int, restarts: int = _RESTARTS) -> Trial:
+        if k not in self.by_kmeans:
+            search = Search(frozen(self.points), self.weights)
+            known = restarts == _RESTARTS and k > FEW and k in self.descent
+            found = search.run(self.descent[k].centers) if known else search.best(k, restarts, self.seed)
+            self.by_kmeans[k] = self._judged("kmeans", {}, found.labels)
+        return self.by_kmeans[k]
 
     def refitted(self, trial: Trial) -> Trial:
         """The trial as the registry's own, more thorough, fit gives it."""
@@ -89,15 +114,15 @@ class Pool:
 
     def _judged(self, algorithm: str, settings: dict[str, Any], labels: np.ndarray) -> Trial:
         labels = np.unique(labels, return_inverse=True)[1]
-        free_form = algorithm == "valleys"
-        measure, needed = (valleys.valley, SOUGHT_OUT) if free_form else (valleys.straight, BETWEEN_CENTERS)
-        found = borders(self.terrain, labels, measure)
-        score = support(self.terrain, labels, found, needed)
-        return Trial(algorithm, {"k": int(labels.max()) + 1, **settings}, labels, found, needed, score)
+        sought = algorithm == "valleys"
+        measure, standard = (valleys.valley, self.strict) if sought else (valleys.straight, BETWEEN_CENTERS)
+        found = borders(self.terrain, labels, measure, self.groups)
+        score = support(self.terrain, labels, found, standard)
+        return Trial(algorithm, {"k": int(labels.max()) + 1, **settings}, labels, found, standard, score)
 
     def _merged(self, neighbors: int, k: int | None) -> list[Trial]:
         tree = hierarchy(self.terrain, self.copies, neighbors, k or 2)
-        gains = np.cumsum([border.worth(SOUGHT_OUT) for border in tree.borders])
+        gains = np.cumsum([border.worth(self.strict) for border in tree.borders])
         ks = [k] if k else 2 + np.argsort(-gains, kind="stable")[:_LEADS]
         return [self._judged("valleys", {"neighbors": neighbors}, tree.cut(each)) for each in ks]
 
@@ -115,24 +140,17 @@ class Pool:
         return found
 
     def _promising(self, by_valleys: int) -> list[int]:
-        few = range(2, min(FEW, self.different) + 1)
-        most = min(MOST_CLUSTERS, self.different // _ROWS_PER_CLUSTER)
-        return sorted({*few, by_valleys, *self._elbows(most)})
+        """The first few k, the k that valley merging found, and the elbows in the cost of k-means."""
+        costs = {k: solution.cost for k, solution in self.descent.items() if solution.cost > 0}
+        return sorted({*range(2, min(FEW, self.different) + 1), by_valleys, *_elbows(costs)})
 
-    def _elbows(self, most: int) -> list[int]:
-        """The larger k at which one cluster fewer costs much more than one more saves."""
-        if most <= FEW + 1:
-            return []
-        search = Search(frozen(self.points), self.weights, max_iter=3)
-        found, costs = search.run(search.start(most, np.random.default_rng(self.seed))), {}
-        for k in range(most, FEW - 1, -1):
-            costs[k] = found.cost
-            found = search.run(_one_fewer(found))
-        ks = np.arange(FEW, most + 1)
-        logs = np.log(np.array([costs[k] for k in ks]) + np.finfo(float).tiny)
-        bends = np.diff(logs, 2) * ks[1:-1]
-        sharpest = np.argsort(-bends, kind="stable")[:_LEADS]
-        return ks[1:-1][sharpest[bends[sharpest] > _LEAST_ELBOW]].tolist()
+
+def _elbows(costs: dict[int, float]) -> list[int]:
+    """The k whose last cluster saves much more than any of the next few would."""
+    ks = sorted(costs)[1 : round(_SETTLED * len(costs))]
+    savings = [k * math.log(costs[k - 1] / costs[k]) for k in ks]
+    drops = {k: savings[i] - max(savings[i + 1 : i + 1 + _LEADS]) for i, k in enumerate(ks[:-1])}
+    return [k for k in sorted(drops, key=lambda k: -drops[k])[:_LEADS] if drops[k] > _LEAST_ELBOW]
 
 
 def _one_fewer(solution: Solution) -> np.ndarray:

@@ -1,9 +1,12 @@
 """Which trial wins, and which others are worth a look."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from clusterviz.scores.agreement import adjusted_rand
-from clusterviz.scores.criteria import davies_bouldin
+from clusterviz.scores.separation import SOUGHT_OUT
 from clusterviz.selection.auto.pool import Pool, Trial
 
 SEGMENTS = range(3, 7)  # as many as an analyst can name and keep in mind
@@ -11,66 +14,95 @@ _SMALLEST_SEGMENT, _LARGEST_SEGMENT = 0.05, 0.6  # shares of the rows
 _GIANT = 0.85  # beside a cluster with this share of the rows, the others must lie beyond real gaps
 _PLAIN_TO_SEE = 3  # columns in which even a shallow valley shows on the chart
 _DEEP, _GAP = 0.3, 0.05  # floors of valleys
+_SPARE = 1.0  # standard errors that some border must have to spare, since many clusterings were tried
+_MARGIN = 0.25  # bits
 _MOST_REFITS = 3
 _PLAINNESS = {"kmeans": 0, "gmm": 1, "valleys": 2}  # a plainer method is quicker, and easier to explain
 _SAME, _UNLIKE = 0.97, 0.9  # adjusted Rand indices
-_RUNNERS_UP = 3
+_FEWEST_RUNNERS_UP, _MOST_RUNNERS_UP = 2, 3
 
 
 def winner(pool: Pool, trials: list[Trial]) -> Trial:
-    """The trial with the most support, or a plainer one that says the same."""
-    trials, refitted = list(trials), []
-    while (best := _plainest(max(trials, key=_score), trials)).algorithm == "gmm" and best not in refitted:
-        # The registry's fit tries more starts, and may settle on another mixture.
-        trials.remove(best)
-        if len(refitted) < _MOST_REFITS and (again := pool.refitted(best)).k == best.k:
+    """The trial with the most support, or a plainer one that will do."""
+    trials, columns = list(trials), pool.points.shape[1]
+    refitted: list[Trial] = []
+    while True:
+        top = max(trials, key=_score)
+        plain = _plainest(top, trials, columns)
+        if plain.algorithm != "gmm" or plain in refitted:
+            return _crediting(plain, top)
+        trials.remove(plain)  # the registry's fit tries more starts, and may settle on another mixture
+        if len(refitted) < _MOST_REFITS and (again := pool.refitted(plain)).k == plain.k:
             trials.append(again)
             refitted.append(again)
-    return best
 
 
 def is_natural(trial: Trial, columns: int) -> bool:
     """Whether these are groups that the data holds, which serve an analyst better than even segments."""
     if trial.score <= 0 or not trial.in_valleys:
         return False
+    if _could_be_segments(trial):
+        return True
     if trial.shares.max() > _GIANT:
         return _rests_on(trial, _GAP)
-    return columns <= _PLAIN_TO_SEE or _rests_on(trial, _DEEP) or _could_be_segments(trial)
+    convincing = any(b.surplus(trial.standard) > _SPARE or b.valley.floor <= _GAP for b in trial.in_valleys)
+    return convincing and (columns <= _PLAIN_TO_SEE or _rests_on(trial, _DEEP))
 
 
 def segments(pool: Pool) -> Trial:
-    """The most distinct of the balanced k-means segmentations; failing those, the least lopsided."""
+    """The best supported of the balanced k-means segmentations; failing those, the least lopsided."""
     options = [pool.kmeans(k) for k in SEGMENTS if k <= pool.different] or [pool.kmeans(pool.different)]
-    if balanced := [trial for trial in options if _could_be_segments(trial)]:
-        return min(balanced, key=lambda trial: davies_bouldin(pool.points, trial.labels))
+    for trial in sorted(filter(_could_be_segments, options), key=_score, reverse=True):
+        if _could_be_segments(thorough := pool.refitted(trial)):
+            return thorough
     return max(options, key=lambda trial: -(trial.shares @ np.log(trial.shares)) / np.log(trial.k))
 
 
-def runners_up(best: Trial, trials: list[Trial]) -> list[Trial]:
-    """The next best that differ from the winner and from each other."""
+def runners_up(pool: Pool, best: Trial, trials: list[Trial]) -> list[Trial]:
+    """The next best that differ from the winner and from each other; if too few do, k-means at a nearby k."""
     kept = [best]
-    for trial in sorted(trials, key=_score, reverse=True):
-        if len(kept) > _RUNNERS_UP:
-            break
-        if trial.shares.max() <= _GIANT or trial.in_valleys or trial.algorithm == "kmeans":
-            if all(adjusted_rand(trial.labels, other.labels) < _UNLIKE for other in kept):
-                kept.append(_plainest(trial, trials))
+    worthy = [trial for trial in trials if trial.shares.max() <= _GIANT or trial.in_valleys]
+    ranked = sorted(worthy, key=_score, reverse=True)
+    plain = (_crediting(_plainest(trial, trials, pool.points.shape[1]), trial) for trial in ranked)
+    _add_unlike(kept, plain, _MOST_RUNNERS_UP)
+    nearby = (best.k + 1, best.k - 1, best.k * 3 // 2 + 1, best.k // 2, 2 * best.k + 1)
+    _add_unlike(kept, (pool.kmeans(k) for k in nearby if 2 <= k <= pool.different), _FEWEST_RUNNERS_UP)
     return kept[1:]
+
+
+def _add_unlike(kept: list[Trial], offered: Iterator[Trial], enough: int) -> None:
+    while len(kept) <= enough and (trial := next(offered, None)):
+        if all(adjusted_rand(trial.labels, other.labels) < _UNLIKE for other in kept):
+            kept.append(trial)
 
 
 def _score(trial: Trial) -> float:
     return trial.score
 
 
-def _plainest(trial: Trial, trials: list[Trial]) -> Trial:
+def _plainest(trial: Trial, trials: list[Trial], columns: int) -> Trial:
     plainer = [
         other
         for other in trials
         if other.k == trial.k
         and _PLAINNESS[other.algorithm] < _PLAINNESS[trial.algorithm]
-        and _say_the_same(trial, other)
+        and _will_do(other, trial, columns)
     ]
     return min(plainer, key=lambda other: (_PLAINNESS[other.algorithm], -other.score), default=trial)
+
+
+def _crediting(plain: Trial, trial: Trial) -> Trial:
+    """The plain recipe, with the other trial's evidence if that is about the same borders."""
+    same = _say_the_same(plain, trial)
+    return replace(trial, algorithm=plain.algorithm, settings=plain.settings) if same else plain
+
+
+def _will_do(plainer: Trial, trial: Trial, columns: int) -> bool:
+    """A free shape that cannot be seen, or that valleys do not fully back, must win by a margin."""
+    doubtful = columns > _PLAIN_TO_SEE or len(trial.in_valleys) < len(trial.borders)
+    if trial.algorithm == "valleys" and doubtful and plainer.score > trial.score - _MARGIN:
+        return True
+    return _say_the_same(plainer, trial)
 
 
 def _say_the_same(first: Trial, second: Trial) -> bool:
@@ -80,8 +112,8 @@ def _say_the_same(first: Trial, second: Trial) -> bool:
 
 
 def _rests_on(trial: Trial, floor: float) -> bool:
-    """Whether most of the clustering is backed by valleys this deep."""
-    deep = sum(border.bits for border in trial.in_valleys if border.valley.floor <= floor)
+    """Whether most of the clustering is backed by valleys this deep, and sure by the stricter standard."""
+    deep = sum(b.bits for b in trial.borders if b.surplus(SOUGHT_OUT) > 0 and b.valley.floor <= floor)
     return deep > sum(border.bits for border in trial.borders) / 2
 
 
