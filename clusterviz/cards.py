@@ -27,7 +27,7 @@ def headline(run: Run) -> str:
 
 def byline(run: Run) -> str:
     """Plain text on the method and the columns, which says so if a sample was fitted."""
-    text = f"{run.title}{', chosen automatically,' if run.choice else ''} on {listing(run.columns, most=5)}."
+    text = f"{run.table.name}: {run.title}{', chosen automatically,' if run.choice else ''} on {listing(run.columns, most=5)}."
     if run.fit.sample is not None:
         text += f" Fitted on a sample of {len(run.fit.sample):,} rows; the others were assigned."
     return text
@@ -74,7 +74,9 @@ def _center(run: Run, contrast: Contrast | None, cluster: int) -> str:
     if contrast is None:
         return ""
     measures = [contrast.measures[i] for i in (*contrast.notable(cluster), *range(len(contrast.measures)))]
-    shown = list(dict.fromkeys(measure for measure in measures if not measure.is_share))[:CENTERS_SHOWN]
+    shown = list(dict.fromkeys(measure for measure in measures if measure.kind in ("number", "date")))[
+        :CENTERS_SHOWN
+    ]
     values = [(measure.label, run.centers.at[cluster, measure.column]) for measure in shown]
     return " · ".join(f"{label} {cell(value)}" for label, value in values)
 

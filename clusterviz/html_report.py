@@ -46,7 +46,7 @@ def report(run: Run, path: PathLike) -> None:
 
 def render(run: Run, judged: Verdict) -> str:
     described = profiles.profile(run)
-    title = escape(f"{run.table.name}: {cards.headline(run)}")
+    title = cards.headline(run)
     dots = anonymous_dots(run, views.default_view(run.table, run.features), MOST_POINTS)
     parts = [
         f"{_HEAD}<style>{cards.CSS}</style><title>{title}</title><script>{get_plotlyjs()}</script>",

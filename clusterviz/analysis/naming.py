@@ -13,6 +13,12 @@ ECHO_PENALTY = 0.8
 CANDIDATES = 8
 CORRELATED_ROWS = 2_000
 
+# Columns for whose low and high values there are plainer words.
+_OWN_WORDS = {
+    "age": ("younger", "older"),
+    "days since last .*": ("recent", "lapsed"),
+    "rows": ("infrequent", "frequent"),
+}
 _UNITS = re.compile(r"\s+[(\[].*?[)\]]|[ _](mm|cm|km|g|kg|usd|eur|pct)$", re.DOTALL)
 _BREAKS = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_|(?<=[A-Za-z])\.+")
 _FILLER = re.compile(r"^(num|mnt|amt|n|number of) (?=\w)")
@@ -47,7 +53,7 @@ def plain(column: str) -> str:
         return f"column {column}"
     shouting = column.isupper() and len(column) > 4
     words = [
-        word.lower() if word.isalpha() and (shouting or not word.isupper()) else word
+        word.lower() if word.isalpha() and (shouting or len(word) > 4 or not word.isupper()) else word
         for word in _BREAKS.sub(" ", bare).split()
     ]
     return _FILLER.sub("", " ".join(words))
@@ -106,10 +112,9 @@ def _phrase(measure: Measure, z: float) -> str:
         return answers.get(measure.level.casefold(), f"{column} {measure.level}")
     if measure.is_share:
         return measure.level or measure.column
-    if column == "age":
-        return "older" if z > 0 else "younger"
+    own_words = next((words for pattern, words in _OWN_WORDS.items() if re.fullmatch(pattern, column)), None)
     low, high = ("early", "late") if measure.kind == "date" else ("low", "high")
-    return f"{high if z > 0 else low} {column}"
+    return (own_words or (f"{low} {column}", f"{high} {column}"))[int(z > 0)]
 
 
 def _near(latitude: float, longitude: float) -> str:

@@ -20,8 +20,8 @@ N = Param("n", int, "Rows to flag", "How many of the farthest rows to list.", lo
 FALSE_ALARMS = 0.02
 # A cluster this small has no spread of its own to go by; it borrows that of all rows.
 FEW_ROWS = 20
-# A cluster of one or two rows is made of outliers, so they are measured from the nearest real cluster.
-STRAY_ROWS = 2
+# A cluster of a handful of rows is made of outliers, so they are measured from the nearest real cluster.
+STRAY_ROWS, STRAY_SHARE = 5, 0.05
 # Noise this many times as far from a cluster as the cluster's rows lie from each other is cut off from it.
 CUT_OFF = 6.0
 GAP_ROWS = 20_000
@@ -52,8 +52,8 @@ def _homes(run: Run) -> tuple[np.ndarray, np.ndarray]:
     """The cluster that each line is measured from, and its distance from that centre."""
     points, centers, homes = run.features.matrix, _centers(run), run.fit.labels.copy()
     metric = run.settings.get("metric", "euclidean")
-    real = np.flatnonzero(run.sizes > STRAY_ROWS)
-    if not len(real) or len(points) < FEW_ROWS:
+    real = np.flatnonzero(run.sizes > min(STRAY_ROWS, STRAY_SHARE * len(points)))
+    if not len(real):
         real = np.arange(len(centers))
     if len(lost := np.flatnonzero(~np.isin(homes, real))):
         homes[lost] = real[nearest_neighbors(centers[real], 1, points[lost], metric)[1][:, 0]]
@@ -107,7 +107,7 @@ def _cut_off(run: Run) -> np.ndarray:
         usual = np.quantile(
             nearest_neighbors(sample, 6, sample[:: max(1, len(sample) // 2_000)])[0][:, -1], 0.95
         )
-        cut_off[noise] = nearest_neighbors(sample, 1, points[noise])[0][:, 0] > CUT_OFF * usual > 0
+        cut_off[noise] = nearest_neighbors(sample, 1, points[noise])[0][:, 0] > CUT_OFF * (usual or np.inf)
     return cut_off
 
 

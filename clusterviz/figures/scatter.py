@@ -182,7 +182,11 @@ def axis_layouts(dots: Dots, room: int = 60) -> list[dict[str, Any]]:
     if dots.view.kind == "map" and len(dots.lines):
         for layout, values in zip(layouts, dots.view.points[dots.lines].T, strict=True):
             margin = max(0.06 * np.ptp(values), 0.005)
-            layout |= {"range": [values.min() - margin, values.max() + margin], "showgrid": False}
+            layout |= {
+                "range": [values.min() - margin, values.max() + margin],
+                "showgrid": False,
+                "constrain": "domain",
+            }
         layouts[0]["labelalias"] = {str(x): str(x - 360).replace("-", "−") for x in range(181, 541)}
     return layouts
 

@@ -8,7 +8,6 @@ from clusterviz import limits, params, samples
 from clusterviz.algorithms import registry
 from clusterviz.errors import InputError
 from clusterviz.image.formats import is_image
-from clusterviz.links import Link
 from clusterviz.phrases import count
 from clusterviz.prepare.columns import column_sets, find_columns
 from clusterviz.prepare.summary import names_people, repeating_columns
@@ -31,15 +30,13 @@ def uploader(visit: Visit) -> None:
         max_upload_size=limits.UPLOAD_MB.value,
         help="CSV and its relatives, Excel or Parquet; or PNG, JPEG, WebP, GIF, TIFF or BMP.",
     )
+    if st.session_state["upload"] is None and (visit.upload or visit.image):
+        st.button("Forget what I uploaded", on_click=visit.drop_uploads, type="tertiary")
 
 
 def _take_upload(visit: Visit) -> None:
     if (file := st.session_state["upload"]) is None:
-        if visit.source is visit.upload:
-            visit.follow(Link())
-        visit.upload = visit.image = None
-        set_view(visit, "image.picture", None)
-        return
+        return  # the uploader also empties itself while one file replaces another, which must lose nothing
     try:
         limits.UPLOAD_MB.check(file.size / 2**20, "The file has", "Upload a smaller one.")
     except InputError as error:

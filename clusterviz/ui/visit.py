@@ -67,6 +67,13 @@ class Visit:
         if awaited or renewed:
             self.view = view
 
+    def drop_uploads(self) -> None:
+        if self.source is self.upload:
+            self.follow(Link())
+        self.forget()
+        self.upload = self.image = None
+        self.view.pop("image.picture", None)
+
     def _open(self, source: Source | None, recipe: Recipe) -> None:
         self.forget()
         self.source, self.recipe, self.awaited = source, recipe, None

@@ -1,8 +1,10 @@
 """Widgets that show a value held by the visit, and hand changes back to it."""
 
 import math
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -19,32 +21,56 @@ from clusterviz.ui.visit import Visit
 
 AUTOMATIC = "Automatic"
 MOST_ROWS, MOST_COLUMNS = 500, 60  # of a table on a page
-_UNSET = object()
 _CHART = {
     "displaylogo": False,
     "modeBarButtonsToRemove": ["sendChartToCloud", "zoomIn2d", "zoomOut2d", "autoScale2d"],
 }
 
 
+@dataclass
+class _Mirror:
+    """What a widget in the browser is known to show."""
+
+    value: Any
+    choices: int
+    touched: bool = False
+    key: str = field(default_factory=lambda: secrets.token_hex(6))
+
+
 def bound(
     widget: Callable[..., Any],
     label: str,
-    key: str,
+    name: str,
     value: Any,
     on_pick: Callable[[Any], None],
     **options: Any,
 ) -> Any:
-    # Setting an unchanged value would overwrite what the visitor is typing.
-    if st.session_state.get(key, _UNSET) != value:
-        st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: on_pick(st.session_state[key]), **options)
+    """A widget that shows `value`, and calls `on_pick` when the visitor changes it.
+
+    When the value changes for any other reason, the widget is replaced. Were it kept, the old value, still
+    on its way from the browser, would be taken for the visitor's new choice.
+    """
+    mirrors = st.session_state.setdefault("mirrors", {})
+    choices = hash(tuple(map(options.get("format_func", str), options.get("options", ()))))
+    mirror = mirrors.get(name)
+    if not mirror or (mirror.value, mirror.choices) != (value, choices) or mirror.key not in st.session_state:
+        mirror = mirrors[name] = _Mirror(value, choices)
+
+    def picked() -> None:
+        if mirrors.get(name) is mirror and st.session_state[mirror.key] != mirror.value:
+            mirror.value, mirror.touched = st.session_state[mirror.key], True
+            on_pick(mirror.value)
+
+    if not mirror.touched:
+        st.session_state[mirror.key] = value
+    widget(label, key=mirror.key, on_change=picked, **options)
     return value
 
 
-def setting(param: Param, key: str, value: Any, on_pick: Callable[[Any], None]) -> Any:
+def setting(param: Param, name: str, value: Any, on_pick: Callable[[Any], None]) -> Any:
     """The widget for a declared setting. One with no default can be left empty, to be chosen from the data."""
     value = param.default if value is None else value
-    show = partial(bound, label=param.label, key=key, on_pick=on_pick, help=param.help)
+    show = partial(bound, label=param.label, name=name, on_pick=on_pick, help=param.help)
     if param.kind is bool:
         show(st.toggle, value=bool(value))
     elif param.choices:
@@ -58,14 +84,20 @@ def setting(param: Param, key: str, value: Any, on_pick: Callable[[Any], None]) 
     else:
         high = min(param.high, param.limit.value if param.limit else math.inf)
         bounds = {
-            name: param.kind(end)
-            for name, end in (("min_value", param.low), ("max_value", high))
+            side: param.kind(end)
+            for side, end in (("min_value", param.low), ("max_value", high))
             if math.isfinite(end)
         }
         steps = {"step": 1} if param.kind is int else {"step": 0.05, "format": "%g"}
         options = {"placeholder": AUTOMATIC, **bounds, **steps}
         bound(
-            partial(st.number_input, value=None), param.label, key, value, on_pick, help=param.help, **options
+            partial(st.number_input, value=None),
+            param.label,
+            name,
+            value,
+            on_pick,
+            help=param.help,
+            **options,
         )
     return value
 

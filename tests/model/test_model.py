@@ -1,0 +1,80 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clusterviz as cv
+
+MIXED = ["Income", "Spending", "Channel"]
+
+
+@pytest.fixture
+def run(customers):
+    return cv.cluster(customers, "kmeans", k=3, columns=MIXED)
+
+
+def test_column_order_letter_case_and_extra_columns_do_not_matter(run, customers, tmp_path):
+    run.model.save(tmp_path / "model.json")
+    shuffled = customers[MIXED[::-1]].rename(columns=str.upper).assign(Extra=1.5)
+    np.testing.assert_array_equal(cv.load_model(tmp_path / "model.json").assign(shuffled), run.labels)
+
+
+def test_one_new_row_takes_the_old_preparation(run):
+    assert run.model.assign(io.BytesIO(b"Spending;Income;Channel\n84,5;26;Online\n")).tolist() == [2]
+
+
+def test_a_missing_column_is_named(run, customers):
+    with pytest.raises(cv.InputError, match="no column “Spending”"):
+        run.model.assign(customers.drop(columns="Spending"))
+
+
+def test_unseen_levels_gaps_and_empty_rows(run):
+    new = pd.DataFrame(
+        {"Income": [91, np.nan, np.nan], "Spending": [14, 12, np.nan], "Channel": ["phone", "store", None]}
+    )
+    assert run.model.assign(new).tolist() == [0, 0, -1]
+
+
+def test_the_file_holds_no_ids_and_no_rows(run, customers):
+    stored = run.model.to_json()
+    assert "CustomerID" not in stored
+    assert len(stored) < 2_000
+    assert "no row as such" in run.model.contents
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"", "not a clusterviz model"), (b'{"clusterviz_recipe": 1}', "not a clusterviz model"),
+     (b'{"clusterviz_model": 99}', "newer"), (b'{"clusterviz_model": 1}', "damaged")],
+)  # fmt: skip
+def test_other_files_are_refused(content, message):
+    with pytest.raises(cv.InputError, match=message):
+        cv.load_model(io.BytesIO(content))
+
+
+def mangled(node, rng):
+    """The JSON with one value somewhere replaced or dropped."""
+    if isinstance(node, dict | list) and node and rng.random() < 0.9:
+        key = list(node)[rng.integers(len(node))] if isinstance(node, dict) else rng.integers(len(node))
+        if rng.random() < 0.15:
+            del node[key]
+        else:
+            node[key] = mangled(node[key], rng)
+        return node
+    junk = [None, -5, 0, 1e308, 10**9, float("nan"), "", "x", [], [[]], {}, [1, 2, 3], True]
+    return junk[rng.integers(len(junk))]
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "gmm", "dbscan"])
+def test_a_mangled_file_gives_labels_or_an_input_error(customers, algorithm):
+    stored, rng = cv.cluster(customers, algorithm, columns=MIXED).model.to_json(), np.random.default_rng(0)
+    table, refused = cv.read(customers), 0
+    for _ in range(200):
+        try:
+            model = cv.load_model(io.BytesIO(json.dumps(mangled(json.loads(stored), rng)).encode()))
+            assert len(model.label(table).added["cluster"]) == len(customers)
+        except cv.InputError:
+            refused += 1
+    assert 100 < refused < 200
