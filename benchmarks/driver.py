@@ -16,6 +16,7 @@ import psutil
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE_MS = 180_000  # a first ever start compiles the kernels
+TRACES = "document.querySelector('.js-plotly-plot')?._fullData"  # of the first chart, in JavaScript
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
 _IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 
@@ -142,12 +143,10 @@ class Visitor:
 
     def wait_for_traces(self, count: int) -> None:
         """Until the first chart has drawn this many traces."""
-        self.page.wait_for_function(
-            "n => document.querySelector('.js-plotly-plot')?._fullData?.length === n", arg=count
-        )
+        self.page.wait_for_function(f"n => {TRACES}?.length === n", arg=count)
 
     def wait_for_points(self, least: int) -> None:
-        script = "n => document.querySelector('.js-plotly-plot')?._fullData?.reduce((sum, t) => sum + t._length, 0) >= n"
+        script = f"n => {TRACES}?.reduce((sum, trace) => sum + trace._length, 0) >= n"
         self.page.wait_for_function(script, arg=least)
 
     @property

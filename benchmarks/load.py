@@ -112,9 +112,8 @@ def main(only: Sequence[str] = ()) -> None:
         time.sleep(max(GRACE_SECONDS, IDLE_SECONDS) + 15)
         print("| Measure | Result |\n|---|---|")
         print(f"| Errors | {errors} |")
-        print(
-            f"| The others' {len(times)} redraws: median, 95th percentile, worst | {', '.join(f'{t:.2f} s' for t in np.percentile(times, (50, 95, 100)))} |"
-        )
+        spread = ", ".join(f"{seconds:.2f} s" for seconds in np.percentile(times, (50, 95, 100)))
+        print(f"| The others' {len(times)} redraws: median, 95th percentile, worst | {spread} |")
         print(f"| The million-row visitor | {fits} fits; the first after {first:.1f} s |")
         print(f"| Memory before, during and after | {before:.0f}, {during:.0f}, {server.megabytes:.0f} MB |")
 

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 CSS = files("clusterviz").joinpath("cards.css").read_text(encoding="utf-8")
 MOST_LISTED = 40
 CENTERS_SHOWN = 3
-_LEVELS = {"clear": "Clear groups", "weak": "Weak groups", "none": "No natural groups"}
 
 
 def headline(run: Run) -> str:
@@ -27,7 +26,8 @@ def headline(run: Run) -> str:
 
 def byline(run: Run) -> str:
     """Plain text on the method and the columns, which says so if a sample was fitted."""
-    text = f"{run.table.name}: {run.title}{', chosen automatically,' if run.choice else ''} on {listing(run.columns, most=5)}."
+    method = f"{run.title}, chosen automatically," if run.choice else run.title
+    text = f"{run.table.name}: {method} on {listing(run.columns, most=5)}."
     if run.fit.sample is not None:
         text += f" Fitted on a sample of {len(run.fit.sample):,} rows; the others were assigned."
     return text
@@ -36,13 +36,9 @@ def byline(run: Run) -> str:
 def verdict_card(verdict: "Verdict | None", pending: str = "") -> str:
     if verdict is None:
         return f'<div class="cv-verdict"><b>Are these groups real?</b><p>{escape(pending)}</p></div>'
-    title = _LEVELS[verdict.level]
-    text = (
-        verdict.text.removeprefix(title).lstrip(".:, ")
-        if verdict.text.startswith((f"{title}:", f"{title}."))
-        else verdict.text
-    )
-    return f'<div class="cv-verdict cv-{verdict.level}"><b>{title}</b><p>{escape(text[:1].upper() + text[1:])}</p></div>'
+    title, _, text = verdict.text.partition(": ")
+    body = f"<b>{escape(title)}</b><p>{escape(text[:1].upper() + text[1:])}</p>"
+    return f'<div class="cv-verdict cv-{verdict.level}">{body}</div>'
 
 
 def cluster_list(
@@ -94,7 +90,8 @@ def _item(cluster: int, name: str, lines: Iterable[str]) -> str:
 
 
 def badge(cluster: int) -> str:
-    return f'<span class="cv-badge" style="border-color:{color(cluster)};background:{color(cluster)}55">{cluster}</span>'
+    style = f"border-color:{color(cluster)};background:{color(cluster)}55"
+    return f'<span class="cv-badge" style="{style}">{cluster}</span>'
 
 
 def profile_card(run: Run, cluster: int, profile: pd.Series) -> str:
@@ -102,7 +99,8 @@ def profile_card(run: Run, cluster: int, profile: pd.Series) -> str:
     recall, precision = (int(100 * profile[score] + 1e-9) for score in ("recall", "precision"))
     accuracy = f"Finds {recall}% of the cluster; {precision}% of the rows it picks belong."
     head = f'<ul class="cv-clusters">{_item(cluster, profile["name"], [_size(profile["size"], run)])}</ul>'
-    return f'{head}{traits}<p class="cv-rule"><b>Rule:</b> {escape(profile["rule"])}<small>{accuracy}</small></p>'
+    rule = f"<b>Rule:</b> {escape(profile['rule'])}<small>{accuracy}</small>"
+    return f'{head}{traits}<p class="cv-rule">{rule}</p>'
 
 
 def bullets(sentences: Iterable[str]) -> str:
@@ -111,7 +109,8 @@ def bullets(sentences: Iterable[str]) -> str:
 
 def swatches(codes: Sequence[str], shares: Sequence[float]) -> str:
     items = (
-        f'<li><span style="background:{escape(code)}"></span><code>{escape(code)}</code><small>{i} · {share:.1%}</small></li>'
+        f'<li><span style="background:{escape(code)}"></span><code>{escape(code)}</code>'
+        f"<small>{i} · {share:.1%}</small></li>"
         for i, (code, share) in enumerate(zip(codes, shares, strict=True))
     )
     return f'<ul class="cv-swatches">{"".join(items)}</ul>'

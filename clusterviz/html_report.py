@@ -28,13 +28,15 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data: blob:; \
 style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'">
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2128; }
+body { max-width: 68rem; margin: 2rem auto; padding: 0 1rem; }
 h1 { margin-bottom: 0; } h2 { margin-top: 2.2rem; } .quiet { opacity: .75; }
 .cv-verdict { min-height: 0 !important; }
 .cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); gap: 1rem; }
 .cards > div { border: 1px solid #d8dde3; border-radius: 8px; padding: 1rem; break-inside: avoid; }
 .wide, pre { overflow-x: auto; } pre { background: #f4f6f8; padding: 1rem; border-radius: 8px; }
-table { border-collapse: collapse; } th, td { padding: .3rem .8rem; text-align: right; border-bottom: 1px solid #d8dde3; }
+table { border-collapse: collapse; }
+th, td { padding: .3rem .8rem; text-align: right; border-bottom: 1px solid #d8dde3; }
 tbody th { text-align: left; font-weight: 400; }
 </style>"""
 
@@ -76,8 +78,8 @@ def _clusters(run: Run, described: pd.DataFrame, judged: Verdict) -> list[str]:
         f'<div class="cards">{portraits}</div>',
         f"<h2>Clusters by columns</h2>{_chart(figures.heat_map(contrast(run)))}",
         f"<h2>What drives the split</h2>{_chart(figures.driver_bars(drivers))}",
-        f"<h2>Stability and centres</h2>{_table(summary.head(len(shown)).map(cards.cell).T)}",
-        f"<h2>Columns that were left out</h2>{_table(others.map(cards.cell))}" if len(others) else "",
+        f"<h2>Stability and centres</h2>{_table(summary.head(len(shown)).T)}",
+        f"<h2>Columns that were left out</h2>{_table(others)}" if len(others) else "",
     ]
 
 
@@ -89,4 +91,5 @@ def _chart(figure: go.Figure) -> str:
 
 
 def _table(frame: pd.DataFrame) -> str:
-    return f'<div class="wide">{frame.rename_axis(index=None, columns=None).to_html(border=0, escape=True)}</div>'
+    cells = frame.map(cards.cell).rename_axis(index=None, columns=None)
+    return f'<div class="wide">{cells.to_html(border=0, escape=True)}</div>'

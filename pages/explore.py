@@ -11,7 +11,7 @@ from clusterviz.analysis import views
 from clusterviz.errors import InputError
 from clusterviz.figures.scatter import run_scatter
 from clusterviz.phrases import count
-from clusterviz.ui import shell, text, viewing, widgets
+from clusterviz.ui import shell, sidebar, text, viewing, widgets
 from clusterviz.ui.results import Results
 
 LIST_HEIGHT, ROOMY_CLUSTERS = 450, 6
@@ -104,12 +104,10 @@ def centers(results: Results, view: views.View) -> None:
 
 
 def method(results: Results) -> None:
-    run, algorithm = results.run, registry.get(results.run.algorithm)
+    run = results.run
     steps, about = st.columns([3, 2], gap="large")
     steps.html(cards.bullets([*run.table.notes, *run.notes]))
-    about.markdown(
-        f"**{algorithm.title}.** {algorithm.how}\n\n**Good at:** {algorithm.good_at}\n\n**Fails at:** {algorithm.fails_at}"
-    )
+    about.markdown(sidebar.account(run.algorithm))
 
 
 def alternatives(results: Results) -> None:

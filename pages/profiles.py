@@ -24,9 +24,7 @@ MOST_NAMED_ROWS = 5_000  # in a list to pick from
 def main(results: Results) -> None:
     run = results.run
     if results.contrast is None:
-        raise InputError(
-            f"Profiles need 1 to {MOST_NAMED} clusters, and there are {run.k:,}. Change the settings in the sidebar."
-        )
+        raise InputError(f"Profiles need 1 to {MOST_NAMED} clusters, not {run.k:,}. Change the settings.")
     with st.spinner("Describing the clusters…"):
         described = results.recall("profile", results.run_key, lambda: profiles.profile(run)).assign(
             name=results.names

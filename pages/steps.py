@@ -16,8 +16,8 @@ from clusterviz.ui.waiting import result_of
 
 METHODS = {"kmeans": "k-means", "em": "Gaussian mixture (EM)"}
 ABOUT = {
-    "kmeans": "Each row joins its nearest centre; each centre moves to the middle of its rows; and so on until nothing changes.",
-    "em": "Each row is shared among the ellipses by how likely it is; each ellipse is fitted again to its share; and so on.",
+    "kmeans": "Each row joins its nearest centre, each centre moves to the middle of its rows, and again.",
+    "em": "Each row is shared among the ellipses, each ellipse is fitted to its share, and again.",
 }
 K = replace(params.K, high=30, limit=None)
 

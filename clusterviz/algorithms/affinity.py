@@ -85,4 +85,5 @@ ALGORITHM = Algorithm(
     fails_at="Long or curved shapes, and big tables, where it sees only a small sample.",
     params=(params.PREFERENCE, params.DAMPING),
     fit=_fit,
+    own_centers=True,
 )

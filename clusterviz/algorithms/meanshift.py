@@ -69,4 +69,5 @@ ALGORITHM = Algorithm(
     "be a peak of its own.",
     params=(params.BANDWIDTH,),
     fit=_fit,
+    own_centers=True,
 )

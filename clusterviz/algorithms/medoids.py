@@ -102,4 +102,5 @@ ALGORITHM = Algorithm(
     fails_at="Long, curved or nested shapes, and wide tables in which no single row is typical.",
     params=(params.K, params.METRIC),
     fit=_fit,
+    own_centers=True,
 )

@@ -12,7 +12,7 @@ BINS = 16
 
 
 def overview(table: Table, columns: list[str]) -> pd.DataFrame:
-    """A row per column: role, missing count, range or common values, and a histogram (of a sample if long)."""
+    """A row per column: role, missing count, range or common values, and a histogram of a sample."""
     frame = table.frame[columns]
     glance = frame.iloc[:: -(-len(frame) // GLANCE)]
     described = [

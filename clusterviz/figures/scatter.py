@@ -55,7 +55,7 @@ class Dots:
             return ""
         if len(self.lines) == np.count_nonzero(~np.isnan(self.view.points).any(axis=1)):
             return f"{n - len(self.lines):,} rows have no value on these axes and are not drawn."
-        return f"Drawn: a sample of {len(self.lines):,} of {n:,} rows that keeps small clusters and outermost rows."
+        return f"Drawn: a sample of {len(self.lines):,} of {n:,} rows, with small clusters and outliers kept."
 
 
 def run_scatter(run: Run, dots: Dots, names: Sequence[str], *, height: int = 520) -> go.Figure:
@@ -164,7 +164,7 @@ def center_trace(view: View, centers: np.ndarray, names: Sequence[str] = ()) -> 
 
 
 def coordinates(view: View, points: np.ndarray) -> dict[str, np.ndarray]:
-    """x, y and z as typed arrays: float32 halves the page, unless it would blur values with a large offset."""
+    """x, y and z as typed arrays: float32 halves the page, unless a large offset would blur it."""
     letters = {}
     for letter, axis, values in zip("xyz", view.axes, points.T, strict=False):
         values = values * MS_PER_DAY if axis.is_date else values

@@ -9,11 +9,12 @@ from typing import Any
 from clusterviz import limits
 from clusterviz.errors import InputError
 from clusterviz.jobs.workers import OUT_OF_MEMORY, Worker
+from clusterviz.phrases import count
 
 POLL_SECONDS = 0.05
 # Cancelled work gets this long to end by itself, which saves starting a worker and loading its kernels.
 GRACE_SECONDS = 0.3
-STOPPED = "The work was stopped before it finished, most likely for lack of memory. Try again, or use fewer rows or columns."
+STOPPED = "The work was stopped before it finished, most likely for lack of memory. Try fewer rows."
 
 
 @cache
@@ -80,7 +81,7 @@ class Job:
         while not (self._cancelled_at and time.monotonic() > self._cancelled_at + GRACE_SECONDS):
             if time.monotonic() > deadline:
                 self.error = (
-                    f"The work was stopped at the limit of {self._seconds:,} seconds. Use fewer rows or columns, "
+                    f"The work was stopped at the limit of {count(self._seconds, 'second')}. Use fewer rows "
                     f"or a quicker algorithm. Whoever runs clusterviz can raise {limits.SECONDS.variable}."
                 )
                 return False

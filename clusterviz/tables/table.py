@@ -1,9 +1,7 @@
 """A table as it was read."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -39,14 +37,6 @@ class Table:
     sheets: tuple[str, ...] = ()
     source: bytes | None = None  # an export takes the cells as typed from here
     path: Path | None = None  # an export is never written here
-
-    @cached_property
-    def digest(self) -> str:
-        """Differs whenever the data or the way they were read differ."""
-        content = self.source or pd.util.hash_pandas_object(self.frame).to_numpy().tobytes()
-        digest = hashlib.sha256(content)
-        digest.update(repr((self.asked, list(self.roles.items()))).encode())
-        return digest.hexdigest()
 
     def __repr__(self) -> str:
         return f"<Table {self.name}: {len(self.frame):,} rows, {len(self.roles):,} columns>"

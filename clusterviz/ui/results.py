@@ -76,9 +76,7 @@ class Results:
     def file(self) -> Table:
         """The table as read, before any summing up."""
         if (source := self.visit.source) is None:
-            raise InputError(
-                f"This link was made on the file {self.visit.awaited}. Upload it in the sidebar to see the result."
-            )
+            raise InputError(f"This link was made on {self.visit.awaited}. Upload that file in the sidebar.")
         as_read = replace(self.recipe, per=None)
         return self.recall(
             "file",

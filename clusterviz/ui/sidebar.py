@@ -167,12 +167,16 @@ def algorithm_titles() -> dict[str, str]:
     return {"auto": "Automatic"} | {key: registry.get(key).title for key in registry.KEYS}
 
 
+def account(key: str) -> str:
+    """How an algorithm works, what it is good at and where it fails, as Markdown."""
+    if key == "auto":
+        return "Tries several methods and keeps the one that suits the data."
+    method = registry.get(key)
+    return f"**{method.title}.** {method.how}\n\n**Good at:** {method.good_at}\n\n**Fails at:** {method.fails_at}"
+
+
 def _algorithm(visit: Visit) -> None:
     titles, key = algorithm_titles(), visit.recipe.algorithm
-    about = "Tries several methods and keeps the one that suits the data."
-    if key != "auto":
-        method = registry.get(key)
-        about = f"{method.how}\n\n**Good at:** {method.good_at}\n\n**Fails at:** {method.fails_at}"
     bound(
         st.selectbox,
         "Algorithm",
@@ -181,7 +185,7 @@ def _algorithm(visit: Visit) -> None:
         lambda new: visit.change(algorithm=new),
         options=list(titles),
         format_func=titles.get,
-        help=about,
+        help=account(key),
     )
     for param in settings_of(key):
         if not param.advanced:

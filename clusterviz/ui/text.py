@@ -1,4 +1,4 @@
-"""Streamlit reads Markdown in labels, captions and messages. Whatever may hold a user's text comes through here."""
+"""Streamlit reads Markdown in labels, captions and messages, so users' text comes through here."""
 
 import re
 

@@ -56,7 +56,7 @@ class Visit:
         self._open(Source(sample.file_name, sample.content, key), Recipe.of(**sample.decisions))
 
     def open_upload(self, upload: Source) -> None:
-        """A link's recipe applies to the file that it waited for, and a new version of a file keeps its own."""
+        """A link's recipe applies to the file that it awaited; a file's new version keeps the recipe."""
         view, awaited = self.view, self.awaited is not None
         renewed = self.source is not None and self.source is self.upload and self.upload.name == upload.name
         self.upload = upload

@@ -68,7 +68,7 @@ def bound(
 
 
 def setting(param: Param, name: str, value: Any, on_pick: Callable[[Any], None]) -> Any:
-    """The widget for a declared setting. One with no default can be left empty, to be chosen from the data."""
+    """The widget for a declared setting. Left empty, one with no default is chosen from the data."""
     value = param.default if value is None else value
     show = partial(bound, label=param.label, name=name, on_pick=on_pick, help=param.help)
     if param.kind is bool:
@@ -111,9 +111,15 @@ def view_setting(visit: Visit, name: str, param: Param, default: Any = None) -> 
 
 
 def view_choice(
-    visit: Visit, name: str, label: str, choices: Sequence[str] | Mapping[str, str], default: str | None = None,
-    *, widget: Callable[..., Any] = st.selectbox, **options: Any,
-) -> str:  # fmt: skip
+    visit: Visit,
+    name: str,
+    label: str,
+    choices: Sequence[str] | Mapping[str, str],
+    default: str | None = None,
+    *,
+    widget: Callable[..., Any] = st.selectbox,
+    **options: Any,
+) -> str:
     """One of `choices`, which the address keeps. Only a select box shows a user's text as it is."""
     value = visit.view[name] if visit.view.get(name) in choices else default or next(iter(choices))
     if isinstance(choices, Mapping):

@@ -41,7 +41,7 @@ def test_a_cold_deep_link_with_every_algorithm_shows_every_panel(visit, tmp_path
     with driver.serving("--samples", str(tmp_path)) as fresh:
         analyst = visit(f"/compare?sample=many.csv&view.methods={','.join(registry.KEYS[:12])}", at=fresh)
         analyst.page.wait_for_function(
-            "() => new Set(document.querySelector('.js-plotly-plot')?._fullData?.filter(t => t._length).map(t => t.xaxis)).size === 12"
+            f"() => new Set({driver.TRACES}?.filter(t => t._length).map(t => t.xaxis)).size === 12"
         )
         analyst.settle()
         picture = np.asarray(
@@ -90,9 +90,7 @@ def test_the_animation_plays_without_the_server(visit):
     analyst = visit("/steps")
     analyst.page.context.set_offline(True)
     analyst.page.get_by_text("Play", exact=True).click(force=True)
-    analyst.page.wait_for_function(
-        "() => document.querySelector('.js-plotly-plot')._fullData[4].y?.length >= 2"
-    )
+    analyst.page.wait_for_function(f"() => {driver.TRACES}[4].y?.length >= 2")
 
 
 def test_a_bad_file_gets_a_message_and_the_page_stays_usable(visit, tmp_path, customers_csv):

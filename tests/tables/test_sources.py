@@ -143,7 +143,6 @@ def test_a_table_is_read_again_with_overrides_on_top(tmp_path):
         1.234,
         "category",
     )
-    assert again.digest != table.digest
 
 
 FILES = {
