@@ -1,15 +1,14 @@
 """k-means, the sweep of k and the silhouette beside their peers, and related methods on a million rows."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 import clusterviz as cv
-from benchmarks.density import Contenders, agreement, blobs, ours, race
-from benchmarks.measure import measure, show
+from benchmarks.measure import measure, run_cases, show
+from benchmarks.racing import Contenders, agreement, blobs, ours, race
 from clusterviz.scores.criteria import wcss
 
 K, STARTS, KS = 8, 10, range(1, 11)
@@ -112,10 +111,5 @@ CASES: dict[str, Callable[[], None]] = {
 }
 
 
-def main(only: Sequence[str] = ()) -> None:
-    for name in only or CASES:
-        CASES[name]()
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_cases(CASES)

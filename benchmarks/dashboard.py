@@ -1,10 +1,10 @@
 """What an analyst waits for in the browser. Chromium shares the cores with the server."""
 
 import statistics
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.driver import Visitor, chromium, serving
-from benchmarks.measure import measure
+from benchmarks.measure import measure, run_cases
 
 HEADER = "| Work | Seconds | Notes |\n|---|---|---|"
 GROUPS = 8
@@ -117,13 +117,10 @@ def _warm_visitor(browser: Any, server: Any, path: Path, rows: int) -> Visitor:
     return visitor
 
 
-def main(only: Sequence[str] = ()) -> None:
-    print(HEADER)
+def _in_browser(case: Callable[[Any, Path], None]) -> None:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        for case in (first_chart, redraw, million):
-            if not only or case.__name__ in only:
-                case(browser, Path(folder))
+        case(browser, Path(folder))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_cases({case.__name__: partial(_in_browser, case) for case in (first_chart, redraw, million)}, HEADER)

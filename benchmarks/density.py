@@ -1,25 +1,14 @@
 """DBSCAN, HDBSCAN, Ward and mean shift beside their peers, and every such method on a million rows."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 import clusterviz as cv
-from benchmarks.measure import measure, show
-
-GROUPS = 8
-WARM_UP_ROWS = 3_000
-Contenders = dict[str, Callable[[np.ndarray], Any]]
-
-
-def blobs(n: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    rng = np.random.default_rng(0)
-    groups = rng.integers(GROUPS, size=n)
-    return rng.uniform(-10, 10, (GROUPS, columns))[groups] + rng.normal(size=(n, columns)), groups
+from benchmarks.measure import measure, run_cases, show
+from benchmarks.racing import GROUPS, WARM_UP_ROWS, Contenders, agreement, blobs, labels_of, ours, race
 
 
 def shaped(shape: str, n: int, columns: int) -> np.ndarray:
@@ -31,29 +20,6 @@ def shaped(shape: str, n: int, columns: int) -> np.ndarray:
     angles, radii = rng.uniform(0, 2 * np.pi, n), rng.choice([3, 7, 11], n)
     points[:, :2] += radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     return np.where(rng.random((n, 1)) < 0.05, rng.uniform(-12, 12, (n, columns)), points)
-
-
-def ours(algorithm: str, **settings: Any) -> Callable[[np.ndarray], cv.Run]:
-    return partial(cv.cluster, algorithm=algorithm, scale="none", **settings)
-
-
-def race(work: str, points: np.ndarray, contenders: Contenders, quality: Callable[[Any, Any], str]) -> None:
-    """Time each contender warm. `quality` compares a result with that of the last one, the reference."""
-    measured = {}
-    for name, call in contenders.items():
-        call(points[: min(WARM_UP_ROWS, len(points) // 10)])
-        measured[name] = measure(partial(call, points))
-    reference = measured[name].result
-    rows = [(name, one, quality(one.result, reference)) for name, one in measured.items()]
-    show(f"{work}, {len(points):,} × {points.shape[1]}", rows)
-
-
-def labels_of(result: Any) -> np.ndarray:
-    return result.labels if isinstance(result, cv.Run) else result
-
-
-def agreement(result: Any, reference: np.ndarray) -> str:
-    return f"ARI {adjusted_rand_score(reference, labels_of(result)):.4f}"
 
 
 def same_noise(result: Any, reference: np.ndarray) -> str:
@@ -141,10 +107,5 @@ CASES: dict[str, Callable[[], None]] = {
 }
 
 
-def main(only: Sequence[str] = ()) -> None:
-    for name in only or CASES:
-        CASES[name]()
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_cases(CASES)

@@ -7,7 +7,6 @@ protocol directly, and their redraw ends when the chart arrives.
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -89,7 +88,7 @@ def _work_on_a_million(analyst: Visitor, path: Path) -> tuple[int, float]:
     return fits, first
 
 
-def main(only: Sequence[str] = ()) -> None:
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser, serving() as server:
         path, analyst, stop = (
             write_blobs(Path(folder), 1_000_000),

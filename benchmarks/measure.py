@@ -1,8 +1,9 @@
 """Timing contenders side by side."""
 
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ import psutil
 
 # Contenders that take longer than this are timed once: their warm-up is lost in the noise.
 PATIENCE_SECONDS = 3.0
+HEADER = "| Work | Contender | Seconds | Against clusterviz | Peak MB | Quality |\n|---|---|---|---|---|---|"
 
 
 @dataclass(frozen=True)
@@ -58,3 +60,12 @@ def show(work: str, rows: list[tuple[str, Measured, str]]) -> None:
     for i, (name, measured, quality) in enumerate(rows):
         cells = [work if i == 0 else "", name, f"{measured.seconds:.3f}", f"{measured.seconds / ours:.1f}×"]
         print("| " + " | ".join([*cells, f"{measured.megabytes:.0f}", quality]) + " |", flush=True)
+
+
+def run_cases(cases: Mapping[str, Callable[[], None]], header: str = HEADER) -> None:
+    """Run the cases named on the command line, or all of them."""
+    if unknown := set(sys.argv[1:]) - set(cases):
+        raise SystemExit(f"There is no case {unknown.pop()}. The cases are: {', '.join(cases)}.")
+    print(header)
+    for name in sys.argv[1:] or cases:
+        cases[name]()

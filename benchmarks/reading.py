@@ -1,8 +1,7 @@
 """Reading and exporting files, beside pandas, which is told each file's separator and decimal mark."""
 
 import io
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import clusterviz as cv
-from benchmarks.measure import measure, show
+from benchmarks.measure import measure, run_cases, show
 from clusterviz import tables
 
 
@@ -61,10 +60,5 @@ CASES: dict[str, Callable[[], None]] = {
 }
 
 
-def main(only: Sequence[str] = ()) -> None:
-    for name in only or CASES:
-        CASES[name]()
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_cases(CASES)

@@ -107,7 +107,7 @@ def bullets(sentences: Iterable[str]) -> str:
     return f'<ul class="cv-notes">{"".join(f"<li>{escape(sentence)}</li>" for sentence in sentences)}</ul>'
 
 
-def swatches(codes: Sequence[str], shares: Sequence[float]) -> str:
+def swatches(codes: Sequence[str], shares: Iterable[float]) -> str:
     items = (
         f'<li><span style="background:{escape(code)}"></span><code>{escape(code)}</code>'
         f"<small>{i} · {share:.1%}</small></li>"

@@ -48,11 +48,8 @@ def _check_address(host: str, port: int | None) -> None:
             (host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         ).close()
     except (OSError, OverflowError) as error:
-        cause = (
-            os.strerror(error.errno)
-            if isinstance(error, OSError) and (error.errno or 0) > 0
-            else "no such address"
-        )
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else "no such address"
         raise InputError(
             f"Cannot listen on {host}, port {port or 8501}: {cause}. Choose another --host or --port."
         ) from None

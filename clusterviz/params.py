@@ -51,7 +51,7 @@ class Param:
             shown = repr(given) if isinstance(given, str) else str(given)
             raise InputError(f"{self.name} is {shown[:60]}, but it must be {self.allowed}.") from None
         if self.limit:
-            self.limit.check(value, f"{self.name} asks for", f"Lower {self.name}.")
+            self.limit.check(float(value), f"{self.name} asks for", f"Lower {self.name}.")
         return value
 
     def _convert(self, given: Any) -> Value:

@@ -72,7 +72,7 @@ def selected(results: Results, view: views.View, selection: object) -> None:
 def details(results: Results, view: views.View) -> None:
     from clusterviz.ui import sharing
 
-    sections = {
+    sections: dict[str, shell.Page] = {
         "Centres": partial(centers, view=view),
         "How it was made": method,
         "Share": sharing.downloads,

@@ -73,7 +73,7 @@ def choose_picture(visit: Visit) -> tuple[Hashable, str, Callable[[], image.Pict
     hosted = samples.offered(samples.IMAGE_SUFFIXES)
     awaited = visit.image is None and visit.view.get("image.picture") == UPLOAD
     titles = {UPLOAD: visit.image.name if visit.image else "Your upload"} if visit.image or awaited else {}
-    titles |= {name: sample.title for name, sample in (*hosted.items(), *SAMPLES.items())}
+    titles |= {name: name for name in hosted} | {name: sample.title for name, sample in SAMPLES.items()}
     name = widgets.view_choice(visit, "image.picture", "Picture", titles)
     if name in SAMPLES:
         return name, SAMPLES[name].credit, SAMPLES[name].open

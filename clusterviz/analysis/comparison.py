@@ -241,7 +241,7 @@ def values_around(param: params.Param, value: float | None) -> str:
         return ", ".join(param.choices)
     if param is params.K:
         return "2, 3, 4, 5, 6, 8"
-    middle = value or param.default or 1
+    middle = float(value or param.default or 1)
     values = (min(max(middle * factor, param.low), param.high) for factor in (0.5, 0.7, 1, 1.4, 2, 3))
     usable = (v for v in values if v > param.low or not param.above)
     return ", ".join(dict.fromkeys(str(round(v)) if param.kind is int else f"{v:.3g}" for v in usable))

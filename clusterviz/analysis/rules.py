@@ -75,7 +75,7 @@ def rules(run: Run, contrast: Contrast) -> list[Rule]:
 def _worded(chosen: list[Condition], either: bool) -> str:
     if either and chosen:
         return f"has {listing((condition.measure.label for condition in chosen), last='or')}"
-    parts = []
+    parts: list[str] = []
     for measure, group in groupby(chosen, lambda condition: condition.measure):
         low, *high = group
         between = len(high) == 1 and low.at_least and not high[0].at_least

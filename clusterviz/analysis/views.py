@@ -201,8 +201,8 @@ def tsne_view(points: np.ndarray, seed: int = 0) -> View:
 def centers_in(view: View, run: Run) -> np.ndarray:
     """Where each cluster's centre lies in the view."""
     if view.plane is not None:
-        own = run.fit.centers is not None and run.settings.get("metric") != "cosine"
-        return view.plane.shown(view.plane.flat(run.fit.centers if own else run.means))
+        own = None if run.settings.get("metric") == "cosine" else run.fit.centers  # cosine's are directions
+        return view.plane.shown(view.plane.flat(run.means if own is None else own))
     if view.kind == "map":
         centers = in_degrees(group_means(on_unit_sphere(view.points[:, ::-1]), run.fit.labels, run.k))[
             :, ::-1

@@ -82,7 +82,7 @@ def flow(labels: pd.DataFrame, anchor: int) -> go.Figure:
     ks, colors = list(labels.columns), _inherited_colors(labels, anchor)
     sizes = {k: np.bincount(labels[k]) for k in ks}
     tables = {b: cross_table(labels[a].to_numpy(), labels[b].to_numpy())[1:, 1:] for a, b in pairwise(ks)}
-    tops, gap = {}, len(labels) / 50
+    tops, gap = dict[int, np.ndarray](), len(labels) / 50
     for x, k in enumerate(ks):
         order = np.argsort(tops[ks[x - 1]] @ tables[k] / sizes[k] if x else -sizes[k], kind="stable")
         tops[k] = np.empty(len(order))
@@ -99,10 +99,10 @@ def flow(labels: pd.DataFrame, anchor: int) -> go.Figure:
         ],
         hoverinfo="text",
     )
-    x = {"title": "Clusters (k)", **style.ticks([str(k) for k in ks])}
+    across = {"title": "Clusters (k)", **style.ticks([str(k) for k in ks])}
     y = {"title": "Rows", "showticklabels": False, "showgrid": False, "autorange": "reversed"}
     return style.framed(
-        [*bands, bars.update(zorder=1)], 380, showlegend=False, xaxis=x, yaxis=y, barmode="overlay"
+        [*bands, bars.update(zorder=1)], 380, showlegend=False, xaxis=across, yaxis=y, barmode="overlay"
     )
 
 

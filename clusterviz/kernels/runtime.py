@@ -21,7 +21,8 @@ import platformdirs
 T = TypeVar("T")
 R = TypeVar("R")
 
-CORES = numba.config.NUMBA_NUM_THREADS  # follows the CPU affinity and NUMBA_NUM_THREADS
+_config: Any = numba.config
+CORES = _config.NUMBA_NUM_THREADS  # follows the CPU affinity and NUMBA_NUM_THREADS
 _THREAD_NAME = "clusterviz-kernel"
 
 
@@ -43,11 +44,11 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
     """`numba.njit` without the GIL, compiled on first use and cached on disk."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder()
+        usual, _config.CACHE_DIR = _config.CACHE_DIR, cache_folder()
         try:
             return numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
         finally:
-            numba.config.CACHE_DIR = usual
+            _config.CACHE_DIR = usual
 
     return decorate
 

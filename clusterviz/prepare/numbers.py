@@ -62,10 +62,10 @@ class Numbers:
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
         values = as_numbers(frame, self.columns)
-        return self.scaled(self.tamed(values, gaps(values, self.columns, frame.index).any()))
+        return self.scaled(self.tamed(values, gaps(values, self.columns, frame.index)))
 
-    def tamed(self, values: np.ndarray, has_gaps: bool) -> np.ndarray:
-        if has_gaps:
+    def tamed(self, values: np.ndarray, lacking: np.ndarray) -> np.ndarray:
+        if lacking.any():
             values = np.where(np.isnan(values), self.fill, values)
         if (long := self.tail > 0).any():
             values = values.copy()
@@ -112,7 +112,7 @@ def fit_numbers(
     zeros = np.zeros(len(columns))
     fill = _fills(values, glance, lacking, missing)
     encoder = Numbers(tuple(columns), fill, tail_scales(glance) if tame else zeros, zeros, zeros + 1)
-    values = encoder.tamed(values, lacking.any())
+    values = encoder.tamed(values, lacking)
     center, spread = _center_and_spread(values, kind)
     if scale == "auto" and kind == "standard":
         spread[_flags(values)] = 1.0  # standardised, a rare flag would outweigh every measurement
@@ -137,7 +137,7 @@ def _of_a_kind(values: np.ndarray) -> bool:
 
 
 def _flags(values: np.ndarray) -> np.ndarray:
-    flags = np.isin(values[:200], (0, 1)).all(axis=0)
+    flags = np.all(np.isin(values[:200], (0, 1)), axis=0)
     flags[flags] = np.isin(values[:, flags], (0, 1)).all(axis=0)
     return flags
 

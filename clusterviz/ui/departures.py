@@ -7,7 +7,9 @@ server an upload would stay in memory for good.
 import gc
 import threading
 import time
+from asyncio import Future
 from functools import cache
+from typing import cast
 
 import pyarrow
 from streamlit import runtime
@@ -53,5 +55,5 @@ def _has_left(session: str) -> bool:
     del _visits[session]
     visit.forget()
     visit.source = visit.upload = visit.image = None
-    server.stopped.get_loop().call_soon_threadsafe(server.close_session, session)
+    cast(Future, server.stopped).get_loop().call_soon_threadsafe(server.close_session, session)
     return True

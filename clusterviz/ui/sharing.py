@@ -1,5 +1,6 @@
 """Handing a result on: files, code, and labels for new rows."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -22,7 +23,7 @@ def downloads(results: Results) -> None:
     with st.spinner("Building the model…"):
         model = run.model
     fits = len(run.labels) <= XLSX_ROWS and len(run.table.roles) <= XLSX_COLUMNS
-    offers = [
+    offers: list[tuple[str, Callable[[], bytes | str], str, str]] = [
         (
             "Excel table",
             lambda: run.export("xlsx"),

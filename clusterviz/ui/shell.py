@@ -34,7 +34,7 @@ _ASSETS = files("clusterviz.ui")
 _redraw = threading.local()
 
 # Streamlit would ask a public service for this machine's address when a foreign origin connects.
-net_util.get_external_ip = lambda: None
+net_util.get_external_ip = cache(lambda: None)
 
 
 def page(draw: Page) -> None:

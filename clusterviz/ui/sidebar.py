@@ -172,7 +172,8 @@ def account(key: str) -> str:
     if key == "auto":
         return "Tries several methods and keeps the one that suits the data."
     method = registry.get(key)
-    return f"**{method.title}.** {method.how}\n\n**Good at:** {method.good_at}\n\n**Fails at:** {method.fails_at}"
+    parts = {f"{method.title}.": method.how, "Good at:": method.good_at, "Fails at:": method.fails_at}
+    return "\n\n".join(f"**{lead}** {words}" for lead, words in parts.items())
 
 
 def _algorithm(visit: Visit) -> None:
