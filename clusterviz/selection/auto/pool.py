@@ -48,6 +48,10 @@ class Trial:
         return np.bincount(self.labels) / len(self.labels)
 
     @property
+    def bits(self) -> float:
+        return sum(border.bits for border in self.borders)
+
+    @property
     def in_valleys(self) -> list[Border]:
         return [border for border in self.borders if border.surplus(self.standard) > 0]
 

@@ -14,6 +14,8 @@ _SMALLEST_SEGMENT, _LARGEST_SEGMENT = 0.05, 0.6  # shares of the rows
 _GIANT = 0.85  # beside a cluster with this share of the rows, the others must lie beyond real gaps
 _PLAIN_TO_SEE = 3  # columns in which even a shallow valley shows on the chart
 _DEEP, _GAP = 0.3, 0.05  # floors of valleys
+_LEAST_SUPPORT = 0.04  # of a clustering's bits
+_SEGMENT_COST = 0.1  # bits of support that one more segment must bring
 _SPARE = 1.0  # standard errors that some border must have to spare, since many clusterings were tried
 _MARGIN = 0.25  # bits
 _MOST_REFITS = 3
@@ -39,7 +41,7 @@ def winner(pool: Pool, trials: list[Trial]) -> Trial:
 
 def is_natural(trial: Trial, columns: int) -> bool:
     """Whether these are groups that the data holds, which serve an analyst better than even segments."""
-    if trial.score <= 0 or not trial.in_valleys:
+    if trial.score <= _LEAST_SUPPORT * trial.bits or not trial.in_valleys:
         return False
     if _could_be_segments(trial):
         return True
@@ -52,7 +54,8 @@ def is_natural(trial: Trial, columns: int) -> bool:
 def segments(pool: Pool) -> Trial:
     """The best supported of the balanced k-means segmentations; failing those, the least lopsided."""
     options = [pool.kmeans(k) for k in SEGMENTS if k <= pool.different] or [pool.kmeans(pool.different)]
-    for trial in sorted(filter(_could_be_segments, options), key=_score, reverse=True):
+    balanced = filter(_could_be_segments, options)
+    for trial in sorted(balanced, key=lambda trial: _SEGMENT_COST * trial.k - trial.score):
         if _could_be_segments(thorough := pool.refitted(trial)):
             return thorough
     return max(options, key=lambda trial: -(trial.shares @ np.log(trial.shares)) / np.log(trial.k))
@@ -114,7 +117,7 @@ def _say_the_same(first: Trial, second: Trial) -> bool:
 def _rests_on(trial: Trial, floor: float) -> bool:
     """Whether most of the clustering is backed by valleys this deep, and sure by the stricter standard."""
     deep = sum(b.bits for b in trial.borders if b.surplus(SOUGHT_OUT) > 0 and b.valley.floor <= floor)
-    return deep > sum(border.bits for border in trial.borders) / 2
+    return deep > trial.bits / 2
 
 
 def _could_be_segments(trial: Trial) -> bool:
