@@ -85,7 +85,7 @@ def _is_among_inputs(folder: Path, pattern: str, parts: list[Part]) -> bool:
     searched = Path(wanted.partition("**")[0])
     return folder.is_relative_to(searched) or any(
         part.path.resolve().is_relative_to(folder)
-        or part.path.parent.resolve().is_relative_to(folder)
+        or part.path.parent.resolve().is_relative_to((folder / part.output).parent.resolve())
         or (folder / part.output).match(wanted)
         for part in parts
     )

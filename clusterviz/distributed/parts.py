@@ -48,9 +48,7 @@ class Part:
             return pa.table({}), Reading()
         cells = formats.load(content, layout, verbatim=True)
         if cells.kind != "csv":
-            raise InputError(
-                "Dask reads only tables with one value to a cell, as CSV or Parquet. Convert it."
-            )
+            raise InputError("--dask reads no workbooks or baskets. Save a plain table as CSV or Parquet.")
         return pa.table(list(cells.columns), cells.names).select(columns or cells.names), cells.found
 
 

@@ -11,7 +11,7 @@ from clusterviz import tables
 from clusterviz.distributed.parts import Part
 from clusterviz.errors import InputError
 from clusterviz.tables import Reading, Table, dates, numbers
-from clusterviz.tables.cells import is_text
+from clusterviz.tables.cells import check_size, is_text
 
 Codes = Mapping[str, list[int]]  # by column, the numbers that stand for no value
 
@@ -23,44 +23,46 @@ class Reader:
     """Reads some columns of any part as they were read in the sample."""
 
     layout: Reading
-    readings: Mapping[str, Reading]  # by column
+    roles: Mapping[str, str]
+    conventions: Mapping[Reading, list[str]]  # each with the columns that follow it
     codes: Codes
 
     @classmethod
     def like(cls, sample: Table, cells: pa.Table, columns: list[str], codes: Codes) -> "Reader":
-        readings = {column: _reading_of(column, sample, cells[column]) for column in columns}
-        return cls(sample.asked, readings, {column: codes[column] for column in columns if column in codes})
+        roles = {column: _ROLES.get(sample.frame[column].dtype.kind, "text") for column in columns}
+        conventions: dict[Reading, list[str]] = {}
+        for column, role in roles.items():
+            conventions.setdefault(_convention(sample, cells[column], role), []).append(column)
+        return cls(sample.asked, roles, conventions, {c: codes[c] for c in columns if c in codes})
 
     def read(self, part: Part) -> Table:
-        cells, _ = part.cells(self.layout, list(self.readings))
+        cells, _ = part.cells(self.layout, list(self.roles))
         raw = cells.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
-        frame = pd.DataFrame(
-            {name: _typed(raw[name], how) for name, how in self.readings.items()}, copy=False
-        )
-        roles = dict(pair for reading in self.readings.values() for pair in reading.roles)
-        return without_codes(Table(frame, roles), self.codes)
+        frames = [self._typed(raw[columns], convention) for convention, columns in self.conventions.items()]
+        return without_codes(Table(pd.concat(frames, axis=1), self.roles), self.codes)
+
+    def _typed(self, raw: pd.DataFrame, convention: Reading) -> pd.DataFrame:
+        """Marks such as "<0.1" count as missing in a column of numbers, and may be all that one part has."""
+        check_size(*raw.shape)  # so that the only refusal left is of a column's values
+        roles = tuple((column, self.roles[column]) for column in raw)
+        try:
+            return tables.read_with(raw, replace(convention, roles=roles)).frame
+        except InputError:
+            if len(roles) > 1:
+                return pd.concat([self._typed(raw[[column]], convention) for column in raw], axis=1)
+            if self.roles[raw.columns[0]] == "number":
+                return pd.DataFrame(np.nan, raw.index, raw.columns)
+            raise
 
 
-def _reading_of(column: str, sample: Table, cells: pa.ChunkedArray) -> Reading:
+def _convention(sample: Table, cells: pa.ChunkedArray, role: str) -> Reading:
     """What the user asked for, else what the column's cells prove, else what the whole sample showed."""
-    asked, found, role = sample.asked, sample.found, _ROLES.get(sample.frame[column].dtype.kind, "text")
+    asked, found = sample.asked, sample.found
     text = numbers.tidy(cells.drop_null()) if is_text(cells) else None
     mark = numbers.proven_mark(text) if text and role == "number" else None
     order = dates.proven_order(dates.two_way(text)) if text and role == "date" else None
     day_first = next((each for each in (asked.day_first, order, found.day_first) if each is not None), None)
-    return Reading(
-        decimal=asked.decimal or mark or found.decimal, day_first=day_first, roles=((column, role),)
-    )
-
-
-def _typed(cells: pd.Series, reading: Reading) -> pd.Series:
-    try:
-        return tables.read_with(cells, reading).frame[cells.name]
-    except InputError:
-        if reading.roles != ((cells.name, "number"),):
-            raise
-        # Marks such as "<0.1" count as missing in the whole column, and may be all that one part has.
-        return pd.Series(np.nan, cells.index)
+    return Reading(decimal=asked.decimal or mark or found.decimal, day_first=day_first)
 
 
 def missing_codes(sample: Table) -> Codes:

@@ -98,8 +98,8 @@ def survey(workers: Workers, parts: list[Part], asked: Reading, seed: int, name:
 def _draw(part: Part, seed: np.random.SeedSequence, *, share: float, asked: Reading) -> Drawn:
     with naming(part.name):
         cells, layout = part.cells(asked)
-        chosen = np.flatnonzero(np.random.default_rng(seed).random(len(cells)) < share)
-        return Drawn(part, len(cells), cells.take(chosen) if len(cells) else cells, layout)
+        chosen = np.random.default_rng(seed).random(len(cells)) < share
+        return Drawn(part, len(cells), cells.filter(chosen).combine_chunks(), layout)
 
 
 def _stacked(pieces: list[pa.Table]) -> pa.Table:

@@ -16,6 +16,14 @@ from clusterviz.errors import InputError
 CONNECT_SECONDS = 4
 JOIN_SECONDS = 30  # a cluster that was only just started may have no worker yet
 
+_LOCAL_SETTINGS: dict[str, Any] = {
+    # Dask always listens for HTTP. It gets a free port on loopback, and nothing to serve there.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    # Handing every freed block back to the system, as Dask would, slows the reading of CSV by a fifth.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
+
 
 @dataclass(frozen=True)
 class Workers:
@@ -74,10 +82,7 @@ def _local(stack: ExitStack, parts: int) -> Any:
     from dask.system import CPU_COUNT
     from distributed import Client, LocalCluster
 
-    # Dask always listens for HTTP. It is given a free port on loopback, and nothing to serve there.
-    stack.enter_context(
-        dask.config.set({f"distributed.{n}.http.routes": [] for n in ("scheduler", "worker")})
-    )
+    stack.enter_context(dask.config.set(_LOCAL_SETTINGS))
     count = min(CPU_COUNT, parts)
     cluster = LocalCluster(
         n_workers=count,

@@ -47,6 +47,16 @@ def test_another_output_may_not_be_an_input(save, out):
         distributed.run(pattern, TWO, out, "local", keep=[pattern.replace("*", "part00")])
 
 
+def test_a_link_does_not_lead_the_output_onto_an_input(tmp_path, out):
+    for name in ("a", "b"):
+        (tmp_path / "in" / name).mkdir(parents=True)
+        (tmp_path / "in" / name / "data.csv").write_text(PLAIN)
+    out.mkdir()
+    (out / "b").symlink_to(tmp_path / "in" / "b")
+    with pytest.raises(cv.InputError, match="among the inputs"):
+        distributed.run(str(tmp_path / "in"), TWO, out, "local")
+
+
 def test_a_huge_csv_file_is_told_what_to_do(save, out, monkeypatch):
     monkeypatch.setattr(parts, "LARGEST_CSV_BYTES", 10)
     with pytest.raises(cv.InputError, match=r"part00\.csv.*Save it as Parquet, or split it"):
@@ -88,6 +98,16 @@ def test_an_address_without_a_scheduler(save, out, monkeypatch, form):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(cv.InputError, match="tcp://host:port"):
             distributed.run(save([PLAIN]), TWO, out, form.format(deaf.getsockname()[1]))
+
+
+def test_a_scheduler_without_workers(save, out, monkeypatch):
+    dask = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "JOIN_SECONDS", 0.1)
+    with (
+        dask.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        pytest.raises(cv.InputError, match="has no workers"),
+    ):
+        distributed.run(save([PLAIN]), TWO, out, cluster.scheduler_address)
 
 
 def test_without_dask_the_message_gives_the_install_command(save, out):
