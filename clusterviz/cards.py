@@ -74,7 +74,7 @@ def _center(run: Run, contrast: Contrast | None, cluster: int) -> str:
         :CENTERS_SHOWN
     ]
     values = [(measure.label, run.centers.at[cluster, measure.column]) for measure in shown]
-    return " · ".join(f"{label} {cell(value)}" for label, value in values)
+    return " · ".join(f"{label}: {cell(value)}" for label, value in values)
 
 
 def cell(value: Any) -> str:

@@ -18,8 +18,8 @@ from clusterviz.run import Run
 MOST_POINTS = 5_000
 MOST_COLUMNS = 25
 CONTENTS = (
-    f"The report holds column names, summaries of each cluster, and the two chart coordinates of up to "
-    f"{MOST_POINTS:,} rows, in shuffled order. It holds no IDs and no whole rows."
+    f"The report holds column names, summaries of each cluster, and the chart positions of up to {MOST_POINTS:,} "
+    "rows in shuffled order, which on two columns are their values. It holds no IDs."
 )
 
 # The policy lets the page load nothing, from anywhere.
@@ -42,7 +42,7 @@ tbody th { text-align: left; font-weight: 400; }
 
 
 def report(run: Run, path: PathLike) -> None:
-    """Write the report. It holds no IDs and no whole rows; `CONTENTS` says what it does hold."""
+    """Write the report. `CONTENTS` says what it reveals of the rows."""
     write_whole(path, render(run, verdict(run)).encode(), run.table.path)
 
 

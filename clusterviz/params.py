@@ -79,7 +79,7 @@ HEADER_ROW = Param("header_row", int, "Lines above the header",
                    "The header's line, counted from 0; -1 if the file has no header.", low=-1, high=100_000)
 DAY_FIRST = Param("day_first", bool, "Day before month", "Whether 03/04/2020 is the 3rd of April.")
 MISSING_CODES = Param("missing_codes", bool, "Codes such as -999 mean missing",
-                      "Whether a repeated code far from all other values of its column counts as missing.")
+                      "Whether a repeated code far from the rest of its column counts as missing.")
 READING = (SHEET, SEPARATOR, DECIMAL, ENCODING, HEADER_ROW, DAY_FIRST, MISSING_CODES)
 
 SCALE = Param("scale", str, "Scaling", "How columns in different units are made comparable.", "auto",
@@ -90,7 +90,8 @@ TAILS = Param("tails", str, "Long tails", "Whether long-tailed columns are compr
 MISSING = Param("missing", str, "Missing numbers", "Fill a gap with the column's median or mean, or skip "
                 "the row, which then gets no cluster.", "median", choices=("median", "mean", "skip"))
 CATEGORY_WEIGHT = Param("category_weight", float, "Weight of categories", "How much a category counts. At "
-                        "1, a mismatch counts as one standard deviation of a number.", 1.0, 0, 100, above=True)
+                        "1, a mismatch counts as one standard deviation of a number.", 1.0, 0, 100,
+                        above=True)
 PLACES = Param("places", bool, "Latitude and longitude are places",
                "Whether a latitude with a longitude is put on the globe, with distances in km.", True)
 PER = Param("per", str, "One row per", "Sum up the rows that share a value of this column, such as a "

@@ -45,6 +45,11 @@ def offered(suffixes: tuple[str, ...] = TABLE_SUFFIXES) -> dict[str, Sample]:
     return hosted | BUNDLED if tables else hosted
 
 
+def opening() -> str:
+    """The sample that a visit starts on: the file named on the command line, if any."""
+    return Path(os.environ.get(FILE_VARIABLE) or next(iter(BUNDLED))).name
+
+
 def _hosted(path: Path) -> Sample:
     return Sample(path.name, "", lambda: read_bytes(path), path.name)
 

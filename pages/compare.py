@@ -145,14 +145,12 @@ def choose_truth(results: Results) -> tuple[Results, Truth | None]:
 
 def start(results: Results, methods: list[Recipe], truth: Truth | None) -> dict[str, Job]:
     features, recipe = results.features, replace(results.recipe, names=())
-    k = dict(recipe.settings).get("k") or results.recall(
-        "shared k", (results.features_key, truth), lambda: comparison.shared_k(features, truth, recipe.seed)
-    )
+    k = len(truth.levels) if truth and "k" not in dict(recipe.settings) else results.usual_k
     recipes = comparison.line_up(recipe, methods, k)
     results.visit.memory.cancel("panel ", spare=tuple(f"panel {name}" for name in recipes))
     in_km = features.preparation.in_km
     return {
-        name: results.work(f"panel {name}", r, comparison.contest, r, in_km, background=True)
+        name: results.work(f"panel {name}", r, comparison.contest, r, in_km, background=True, retry=False)
         for name, r in recipes.items()
     }
 
@@ -191,7 +189,7 @@ def panels(results: Results, found: Comparison, names: list[str], view: viewing.
     )
     dots = viewing.dots(results, view, labels, max(5_000, GRID_POINTS // len(shown)))
     with place:
-        widgets.chart(grid(dots, shown))
+        widgets.wide_chart(grid(dots, shown))
     with notes:
         text.caption(view.note, dots.note, *found.notes)
     with st.container():

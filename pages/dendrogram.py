@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from clusterviz import params
-from clusterviz.analysis.dendrogram import Dendrogram, lay_out, widest_gap
+from clusterviz.analysis.dendrogram import Dendrogram, lay_out
 from clusterviz.analysis.views import drawn_lines
 from clusterviz.figures.dendrogram import dendrogram
 from clusterviz.figures.scatter import Dots, cluster_traces, scatter
@@ -57,7 +57,7 @@ def main(results: Results) -> None:
         button.button("Use these clusters", on_click=adopt, type="primary", width="stretch")
     left, right = st.columns([1.9, 1], gap="medium")
     with left:
-        widgets.chart(dendrogram(tree, run, heat=heat))
+        widgets.wide_chart(dendrogram(tree, run, heat=heat))
     with right:
         beside(results, run, tree)
 
@@ -83,15 +83,14 @@ def tree_recipe(results: Results) -> Recipe:
 def choose_cut(results: Results, run: Run, left: DeltaGenerator, right: DeltaGenerator) -> dict:
     assert run.tree is not None
     visit, settings, heights = results.visit, dict(results.recipe.settings), run.tree[:, 2]
+    usual_k = results.usual_k
     with left:
         by = widgets.view_buttons(
             visit, "cut", "Cut by", {"k": "k", "height": "Height"}, "height" if "height" in settings else "k"
         )
     with right:
         if by == "k":
-            return {
-                "k": widgets.view_setting(visit, "cut_k", params.K, settings.get("k") or widest_gap(heights))
-            }
+            return {"k": widgets.view_setting(visit, "cut_k", params.K, usual_k)}
         default = settings.get("height", float(f"{heights.max(initial=0) / 2:.3g}"))
         return {
             "height": widgets.view_setting(

@@ -58,7 +58,7 @@ def scatter(results: Results) -> tuple[views.View, object]:
         key=key,
         on_select="rerun" if flat else "ignore",
     )
-    soft = "Fainter points are less sure of their cluster." * (flat and run.fit.memberships is not None)
+    soft = "Fainter points are less sure of their cluster." * (run.fit.memberships is not None)
     text.caption(view.note, dots.note, soft, "Draw around points to list their rows." * flat)
     return view, state["selection"] if flat else None
 

@@ -95,7 +95,7 @@ def before_and_after(results: Results, found: pd.DataFrame) -> None:
             hidden=removed,
         ),
     ]
-    widgets.chart(grid(dots, panels, row_height=380))
+    widgets.wide_chart(grid(dots, panels, row_height=380))
     text.caption(view.note, dots.note)
 
 

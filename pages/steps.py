@@ -9,7 +9,6 @@ from clusterviz.analysis.replay import replay
 from clusterviz.analysis.views import flat_view
 from clusterviz.figures.steps import MOST_ITERATIONS, animation
 from clusterviz.phrases import number
-from clusterviz.selection.sweep import pick_k
 from clusterviz.ui import shell, text, widgets
 from clusterviz.ui.results import Results
 from clusterviz.ui.waiting import result_of
@@ -24,16 +23,13 @@ K = replace(params.K, high=30, limit=None)
 
 def main(results: Results) -> None:
     visit, recipe, features = results.visit, results.recipe, results.features
-    settings, header = dict(recipe.settings), st.container()
+    settings, usual_k, header = dict(recipe.settings), results.usual_k, st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = widgets.view_buttons(
             visit, "stepped", "Method", METHODS, "em" if recipe.algorithm == "gmm" else "kmeans"
         )
-        usual = settings.get("k") or results.recall(
-            "picked k", results.features_key, lambda: pick_k(features.matrix)[0]
-        )
         with st.container(width=150):
-            k = widgets.view_setting(visit, "steps_k", K, min(usual, K.high))
+            k = widgets.view_setting(visit, "steps_k", K, min(usual_k, K.high))
         with st.container(width=150):
             seed = widgets.view_setting(
                 visit, "steps_seed", replace(params.SEED, help="Change it for other starts."), recipe.seed

@@ -158,10 +158,10 @@ def compare(
         base = without_truth(table, base, find_columns(table, [truth])[0])
     features = prepare(table, base.plan)
     known = known_groups(table, features, truth)
+    if k is None:
+        k = len(known.levels) if known else pick_k(features.matrix, base.seed)[0]
     entries, errors = {}, {}
-    for i, (name, recipe) in enumerate(
-        line_up(base, methods, k or shared_k(features, known, base.seed)).items()
-    ):
+    for i, (name, recipe) in enumerate(line_up(base, methods, k).items()):
         progress.report(i / len(methods), name)
         try:
             entries[name] = contest(features.matrix, recipe, features.preparation.in_km)
@@ -196,11 +196,6 @@ def known_groups(table: Table, features: Features, truth: Any) -> Truth | None:
     labels = np.full(len(values), -1)
     labels[known] = order.argsort()[codes]
     return Truth(title, labels, tuple(levels[i] for i in order))
-
-
-def shared_k(features: Features, truth: Truth | None, seed: int) -> int:
-    """The k for methods that need one and were given none."""
-    return len(truth.levels) if truth is not None else pick_k(features.matrix, seed)[0]
 
 
 def line_up(base: Recipe, methods: Sequence[Recipe], k: int) -> dict[str, Recipe]:

@@ -73,13 +73,3 @@ def _height_between(heights: np.ndarray, k: int) -> float:
     """Halfway between the last merge made and the first not made."""
     padded = np.concatenate([[0], heights, [heights.max() * 1.1]])
     return float(padded[len(padded) - k - 1 : len(padded) - k + 1].mean())
-
-
-def widest_gap(heights: np.ndarray, most: int = 10) -> int:
-    """The k from 2 to `most` whose cut lies in the largest relative jump between merges."""
-    top = heights[::-1][:most]
-    return (
-        int(np.argmax(top[:-1] / np.maximum(top[1:], top.max() * 1e-9 + 1e-300))) + 2
-        if len(top) > 1
-        else len(top) + 1
-    )

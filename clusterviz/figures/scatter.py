@@ -80,7 +80,10 @@ def scatter(dots: Dots, traces: list[Any], height: int, room: int = 60) -> go.Fi
         )
     )
     if len(view.axes) == 3:
-        return style.framed(traces, height, scene={**axes, "aspectmode": "cube"})
+        camera = {"eye": {"x": 1.15, "y": -1.45, "z": 0.6}, "center": {"z": -0.15}}
+        return style.framed(
+            traces, height, scene={**axes, "aspectmode": "cube", "camera": camera}, margin={"t": 0}
+        )
     if view.kind == "map":
         axes["yaxis"] |= {"scaleanchor": "x", "scaleratio": _map_stretch(dots)}
     return style.framed([*backdrop(view), *traces], height, **axes)
@@ -107,10 +110,9 @@ def cluster_traces(
             "symbol": style.symbol(look),
             **_size_and_opacity(dots, group < 0),
         }
-        if sureness is not None and len(dots.view.axes) == 2:
-            marker["opacity"] = (marker["opacity"] * np.maximum(sureness[chosen] ** 3, 0.12)).astype(
-                np.float32
-            )
+        if sureness is not None:
+            marker |= _faded(marker, np.maximum(sureness[chosen] ** 3, 0.12), len(dots.view.axes))
+
         name = style.cluster_label(group, names) if k <= looks or group < 0 else "Cluster %{customdata[1]}"
         trace = point_trace(dots, chosen, name, marker, labels, webgl)
         traces.append(
@@ -121,6 +123,14 @@ def cluster_traces(
             }
         )
     return traces
+
+
+def _faded(marker: dict[str, Any], shares: np.ndarray, dimensions: int) -> dict[str, Any]:
+    if dimensions == 2:
+        return {"opacity": (marker["opacity"] * shares).astype(np.float32)}
+    return {
+        "color": [style.faded(marker["color"], share) for share in shares.round(1)]
+    }  # 3-D has one opacity
 
 
 def point_trace(

@@ -20,7 +20,7 @@ STOPPED = "The work was stopped before it finished, most likely for lack of memo
 @cache
 def _places(background: bool) -> threading.Semaphore:
     """Background work queues apart, so that it never makes a chart wait."""
-    return threading.Semaphore(max(1, limits.FITS.value // 2) if background else limits.FITS.value)
+    return threading.Semaphore(limits.FITS.value)
 
 
 class Job:
@@ -80,6 +80,7 @@ class Job:
         deadline = time.monotonic() + self._seconds
         while not (self._cancelled_at and time.monotonic() > self._cancelled_at + GRACE_SECONDS):
             if time.monotonic() > deadline:
+                self.interrupted = False
                 self.error = (
                     f"The work was stopped at the limit of {count(self._seconds, 'second')}. Use fewer rows "
                     f"or a quicker algorithm. Whoever runs clusterviz can raise {limits.SECONDS.variable}."

@@ -34,12 +34,17 @@ class Memory:
             raise InputError(str(result))
         return result
 
-    def job(self, slot: str, key: Hashable, start: Callable[[], Job], keep: int = 1) -> Job:
-        """The job for `key`, started if need be. The slot's other unfinished work is cancelled."""
+    def job(
+        self, slot: str, key: Hashable, start: Callable[[], Job], keep: int = 1, retry: bool = True
+    ) -> Job:
+        """The job for `key`, started if need be. The slot's other unfinished work is cancelled.
+
+        A job whose worker died starts again when next asked for or, without `retry`, once settings change.
+        """
         with self._locks[slot]:
             jobs = self._jobs[slot]
             _drop_unfinished(jobs, but=key)
-            if key not in jobs or (jobs[key].wait(0) and jobs[key].interrupted):
+            if key not in jobs or (retry and jobs[key].wait(0) and jobs[key].interrupted):
                 jobs.pop(key, None)
                 _make_room(jobs, keep)
                 jobs[key] = start()
@@ -62,6 +67,6 @@ def _make_room(entries: dict[Hashable, Any], keep: int) -> None:
 
 def _drop_unfinished(jobs: dict[Hashable, Job], but: Hashable = None) -> None:
     for key, job in list(jobs.items()):
-        if key != but and not job.wait(0):
+        if key != but and (not job.wait(0) or job.interrupted):
             job.cancel()
             jobs.pop(key, None)

@@ -16,6 +16,7 @@ from clusterviz.jobs import Job
 from clusterviz.prepare.features import Features, prepare
 from clusterviz.recipe import Recipe
 from clusterviz.run import Run, Solution
+from clusterviz.selection.sweep import pick_k
 from clusterviz.tables import Table
 from clusterviz.ui.visit import Visit
 from clusterviz.ui.waiting import result_of
@@ -62,6 +63,7 @@ class Results:
         *arguments: Any,
         keep: int = 2,
         background: bool = False,
+        retry: bool = True,
     ) -> Job:
         """`function(the feature matrix, *arguments)` in a worker process."""
         matrix = self.features.matrix
@@ -70,6 +72,7 @@ class Results:
             (self.features_key, key),
             lambda: Job(function, matrix, *arguments, background=background),
             keep,
+            retry,
         )
 
     @cached_property
@@ -140,6 +143,17 @@ class Results:
             return [run.names.get(cluster, f"Cluster {cluster}") for cluster in range(run.k)]
         return self.recall(
             "names", (self.run_key, self.recipe.names), lambda: cluster_names(run, differences)
+        )
+
+    @cached_property
+    def usual_k(self) -> int:
+        """For pages that need a k: the sidebar's, else the one on Explore, else one chosen from the data."""
+        if k := dict(self.recipe.settings).get("k"):
+            return k
+        if self.recipe.algorithm == "auto":
+            return self.run.k
+        return self.recall(
+            "picked k", self.features_key, lambda: pick_k(self.features.matrix, self.recipe.seed)[0]
         )
 
     def verdict(self) -> Job:

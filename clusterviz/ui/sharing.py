@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from clusterviz import html_report, samples, snippets, tables
+from clusterviz import html_report, limits, samples, snippets, tables
 from clusterviz.errors import InputError
 from clusterviz.jobs import Job
 from clusterviz.model import label_file
@@ -25,20 +25,20 @@ def downloads(results: Results) -> None:
     fits = len(run.labels) <= XLSX_ROWS and len(run.table.roles) <= XLSX_COLUMNS
     offers: list[tuple[str, Callable[[], bytes | str], str, str]] = [
         (
-            "Excel table",
+            "Download Excel",
             lambda: run.export("xlsx"),
             "_clusters.xlsx",
             "Every row, as typed, with its cluster." if fits else "The table is too large for a sheet.",
         ),
         (
-            "Report",
+            "Download report",
             lambda: html_report.render(run, judging.result()),
             "_report.html",
             f"One page that works offline. {html_report.CONTENTS}",
         ),
-        ("Model", model.to_json, "_model.json", f"For labelling new rows. {model.contents}"),
+        ("Download model", model.to_json, "_model.json", f"For labelling new rows. {model.contents}"),
         (
-            "Recipe",
+            "Download recipe",
             run.recipe.to_json,
             "_recipe.json",
             "The settings and column names, to repeat this run. It holds no rows.",
@@ -87,8 +87,10 @@ def _apply_recipe(results: Results) -> None:
 def new_rows(results: Results) -> None:
     text.caption("Give new rows these clusters and names, without clustering again.")
     left, right = st.columns(2)
-    file = left.file_uploader("The new rows", key="new rows")
-    saved = right.file_uploader("A saved model, if not these clusters", key="model file")
+    file = left.file_uploader("The new rows", key="new rows", max_upload_size=limits.UPLOAD_MB.value)
+    saved = right.file_uploader(
+        "A saved model, if not these clusters", key="model file", max_upload_size=limits.UPLOAD_MB.value
+    )
     if file is None:
         return
     model = saved.getvalue() if saved else results.run.model.to_json().encode()

@@ -39,8 +39,12 @@ class Visit:
         if link.file is not None:
             self._open(None, Recipe())
             self.awaited = link.file
-        elif link.sample is None or link.sample in offered:
-            self.open_sample(link.sample or next(iter(offered)))
+        elif link.sample is None:
+            opening = samples.opening()
+            self.open_sample(opening if opening in offered else next(iter(samples.BUNDLED)))
+            self.next_page = None if opening in offered else "image"
+        elif link.sample in offered:
+            self.open_sample(link.sample)
         else:
             raise InputError(f"It names the sample “{link.sample[:60]}”, which is not on offer here.")
         self.recipe, self.view = link.recipe or self.recipe, dict(link.view)

@@ -157,6 +157,12 @@ def chart(figure: go.Figure, **options: Any) -> Any:
     return st.plotly_chart(figure, config=_CHART, **options)
 
 
+def wide_chart(figure: go.Figure) -> None:
+    """A page's one chart that needs a laptop's width."""
+    with st.container(key="wide"):
+        chart(figure)
+
+
 def download(
     label: str, content: Callable[[], bytes | str], source: str, ending: str, **options: Any
 ) -> None:
@@ -168,6 +174,12 @@ def download(
 def rows(table: Table, positions: np.ndarray, leading: Mapping[str, Any] | None = None) -> None:
     """Some rows of a table, numbered from 1 as hover numbers them, after the `leading` columns."""
     frame = table.frame.iloc[positions[:MOST_ROWS], :MOST_COLUMNS]
+    days = [
+        c
+        for c, dtype in frame.dtypes.items()
+        if dtype.kind == "M" and frame[c].equals(frame[c].dt.normalize())
+    ]
+    frame = frame.assign(**{column: frame[column].dt.date for column in days})
     added = {"Row": positions + 1, **(leading or {})}
     front = {
         free_name(name, list(frame.columns)): np.asarray(values)[:MOST_ROWS] for name, values in added.items()

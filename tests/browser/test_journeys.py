@@ -121,7 +121,7 @@ def test_markup_in_a_file_stays_text(visit, server, customers, tmp_path):
     analyst.heading("in 150 rows")
     assert f"![a]({mark})" in analyst.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
     analyst.click("Share", "tab")
-    (tmp_path / "report.html").write_bytes(analyst.download("Report"))
+    (tmp_path / "report.html").write_bytes(analyst.download("Download report"))
     for title in list(PAGES.values())[-2::-1]:
         analyst.go_to(title)
         assert analyst.alerts == []
