@@ -10,7 +10,7 @@ from clusterviz import progress
 from clusterviz.algorithms.trees import tops
 from clusterviz.scores.separation import Border, groups, touching
 from clusterviz.scores.terrain import Terrain
-from clusterviz.scores.valleys import Group, Valley, outline_dip, valley
+from clusterviz.scores.valleys import Group, Valley, rough, valley
 
 SCALES = (24, 12, 6)  # the neighbours worth trying: many for blurred groups, few for thin ones
 MOST_CLUSTERS = 150  # beyond which a sample has too few rows in each to judge their borders
@@ -101,8 +101,8 @@ class _Merger:
 
 
 def _valley_if_likely(first: Group, second: Group) -> Valley:
-    rough = Valley(*outline_dip(first, second))
-    return valley(first, second) if rough.evidence > _WORTH_TESTING else rough
+    glance = rough(first, second)
+    return valley(first, second) if glance.evidence > _WORTH_TESTING else glance
 
 
 def _apartness(first: Group, second: Group) -> float:
@@ -110,4 +110,4 @@ def _apartness(first: Group, second: Group) -> float:
     small, large = sorted((first, second), key=lambda group: len(group.rows))
     gaps = large.reach[small.rows] / small.terrain.spacing(_CONTACT_RANK)[small.rows]
     contact = np.exp(-gaps * gaps).sum() / math.sqrt(len(gaps))
-    return max(outline_dip(first, second)[0], _NO_VALLEY) - _CONTACT_WEIGHT * math.log(contact + _NO_CONTACT)
+    return max(rough(first, second).evidence, _NO_VALLEY) - _CONTACT_WEIGHT * math.log(contact + _NO_CONTACT)

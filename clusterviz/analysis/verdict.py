@@ -14,7 +14,7 @@ from clusterviz.kernels.tiles import measurable
 from clusterviz.params import Settings
 from clusterviz.phrases import listing
 from clusterviz.run import Run
-from clusterviz.scores.separation import SOUGHT_OUT, Border, borders
+from clusterviz.scores.separation import Border, borders
 from clusterviz.scores.terrain import Terrain
 from clusterviz.scores.valleys import Group, Valley, valley
 
@@ -22,7 +22,7 @@ Level = Literal["clear", "weak", "none"]
 
 STABLE = 0.75  # the mean Jaccard index from which a cluster counts as stable (Hennig, 2007)
 _CLEAR_EVIDENCE, _CLEAR_FLOOR = 4.7, 0.25  # a clear valley is this sure and this deep
-_WEAK_EVIDENCE = SOUGHT_OUT.evidence
+_WEAK_EVIDENCE = 3.9
 _STRAIGHT_CREDIT = 1.5  # standard errors: chance opens a straight valley less often than a winding one
 # Shares of the clustering's bits: clear groups need so much in clear valleys and no more than so much in
 # none at all, and weak groups need so much in some valley.

@@ -18,8 +18,8 @@ def reach(columns: np.ndarray, members: np.ndarray) -> np.ndarray:
     return np.sqrt(nearest)
 
 
-def dip(first: np.ndarray, second: np.ndarray, share: float) -> tuple[float, float]:
-    """How surely a window over a border is less than `share` as dense as some window on each side of it.
+def dip(first: np.ndarray, second: np.ndarray, shares: tuple[float, float]) -> tuple[float, float]:
+    """How surely a window over a border is less dense than its `shares` of some window on each side of it.
 
     The arguments are the distances from the border of the points on its two sides, and are reordered.
     Negative ones count as lying on the border. Returns the evidence in standard errors, and the density
@@ -33,7 +33,7 @@ def dip(first: np.ndarray, second: np.ndarray, share: float) -> tuple[float, flo
             return -math.inf, 1.0
         widths[side] = distances[last]
         _count(distances, last, counts[side])
-    return _surest_dip(counts, widths, share)
+    return _surest_dip(counts, widths, shares)
 
 
 @kernel(fastmath=True)
@@ -60,7 +60,7 @@ def _count(distances: np.ndarray, last: int, within: np.ndarray) -> None:
 
 
 @kernel()
-def _surest_dip(counts: np.ndarray, widths: np.ndarray, share: float) -> tuple[float, float]:
+def _surest_dip(counts: np.ndarray, widths: np.ndarray, shares: tuple[float, float]) -> tuple[float, float]:
     """The square root of a Poisson count has a standard error of 1/2, whatever its mean (Anscombe, 1948)."""
     best, best_ratio = -math.inf, 1.0
     for left in range(1, _BINS):
@@ -69,7 +69,7 @@ def _surest_dip(counts: np.ndarray, widths: np.ndarray, share: float) -> tuple[f
             floor = math.sqrt((counts[0, left] + counts[1, right] + 3 / 8) / width)
             weaker, ratio = math.inf, 0.0
             for side in range(2):
-                surest, height = -math.inf, 1.0
+                share, surest, height = shares[side], -math.inf, 1.0
                 for start in range(right if side else left, _BINS):
                     for stop in range(start + 1, _BINS + 1):
                         span = (stop - start) * widths[side]

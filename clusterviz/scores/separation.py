@@ -16,8 +16,8 @@ from clusterviz.scores.terrain import Terrain
 from clusterviz.scores.valleys import Group, Valley
 
 _LINKS = 10  # nearest neighbours that count as touching a point
-_DOUBT = 3.0  # the standard errors over which belief in a valley builds up
-_SMALLNESS = 0.4  # the weight of the allowance for small clusters
+_DOUBT = 2.5  # the standard errors over which belief in a valley builds up
+_SMALLNESS = 0.5  # the weight of the allowance for small clusters
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Standard:
 
 # A border that was drawn wherever the points are thinnest has more to prove than one between two centres.
 BETWEEN_CENTERS = Standard(evidence=1.3, parting_cost=1.0)
-SOUGHT_OUT = Standard(evidence=3.7, parting_cost=3.0)
+SOUGHT_OUT = Standard(evidence=3.6, parting_cost=3.0)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ the clusters meet with their insides, which suits wide shapes that interlock ami
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,8 +23,11 @@ _LUMP_BEND = -0.15  # what a bell-shaped cloud measures at most
 _MOST_BEND = 1.0
 # A bent cluster folds over when it is laid out, which heaps it up away from the border and so feigns a
 # valley. Each unit of bend therefore asks for a valley this many factors of e deeper...
-_STRAIGHT_FOLD, _OUTLINE_FOLD = 5.0, 1.6
-_STRAIGHT_DOUBT, _OUTLINE_DOUBT = 6.0, 1.0  # ...and takes off this many standard errors
+_STRAIGHT_FOLD, _OUTLINE_FOLD = 5.0, 2.3
+_STRAIGHT_DOUBT = 7.0  # ...and takes this many standard errors off a straight one
+_EMPTY = 0.03  # a floor so low that nothing can cross
+_SURE_SADDLE = 2.7  # standard errors; for each one short of this, a winding valley loses...
+_JOINED_DOUBT = 0.7  # ...this many
 _SADDLE_RANK = 24  # the neighbour whose distance measures the density around a point
 _SADDLE_ERROR = 1 / 3  # of the log of a ratio of two such densities
 
@@ -70,32 +73,34 @@ class Group:
 
 def valley(first: Group, second: Group, straight_credit: float = 0.0) -> Valley:
     """The surest valley that any of the tests finds."""
-    direct = straight(first, second)
-    credited = Valley(direct.evidence + straight_credit, direct.floor)
-    return max(credited, outlined(first, second), saddle(first, second), key=lambda found: found.evidence)
+    direct, winding, lowest = straight(first, second), outlined(first, second), saddle(first, second)
+    direct = replace(direct, evidence=direct.evidence + straight_credit)
+    if winding.floor > _EMPTY:
+        # Two stretches of one winding cluster can lie apart for most of their length, yet join at an end.
+        joined = np.clip(_SURE_SADDLE - lowest.evidence, 0, _SURE_SADDLE + 1)
+        bend = min(2 * max(first.bend, second.bend), 1)
+        winding = replace(winding, evidence=winding.evidence - _JOINED_DOUBT * joined * bend)
+    return max(direct, winding, lowest, key=lambda found: found.evidence)
 
 
 def straight(first: Group, second: Group) -> Valley:
     """The valley along Fisher's discriminant."""
     places, size = _discriminant(first.points, second.points), len(first.rows)
     border = np.partition(places, (size - 1, size))[size - 1 : size + 1].sum() / 2
-    bend = max(first.bend, second.bend)
-    share = _SHARE * math.exp(-_STRAIGHT_FOLD * bend)
-    evidence, floor = dip(border - places[:size], places[size:] - border, share)
-    return Valley(evidence - _STRAIGHT_DOUBT * bend, floor)
+    evidence, floor = dip(
+        border - places[:size], places[size:] - border, _shares(first, second, _STRAIGHT_FOLD)
+    )
+    return Valley(evidence - _STRAIGHT_DOUBT * max(first.bend, second.bend), floor)
 
 
 def outlined(first: Group, second: Group) -> Valley:
     """The valley along the groups' outlines."""
-    bend = max(first.bend, second.bend)
-    evidence, floor = outline_dip(first, second, _SHARE * math.exp(-_OUTLINE_FOLD * bend))
-    return Valley(evidence - _OUTLINE_DOUBT * bend, floor)
+    return Valley(*dip(*_beyond(first, second), _shares(first, second, _OUTLINE_FOLD)))
 
 
-def outline_dip(first: Group, second: Group, share: float = _SHARE) -> tuple[float, float]:
-    """The dip in how much farther the points are from the other group than from their nearest neighbour."""
-    nearest, here, there = first.terrain.spacing(1), first.rows, second.rows
-    return dip(second.reach[here] - nearest[here], first.reach[there] - nearest[there], share)
+def rough(first: Group, second: Group) -> Valley:
+    """`outlined` with no allowance for bends: the quickest test."""
+    return Valley(*dip(*_beyond(first, second), (_SHARE, _SHARE)))
 
 
 def saddle(first: Group, second: Group) -> Valley:
@@ -107,9 +112,19 @@ def saddle(first: Group, second: Group) -> Valley:
     depth = dimension * math.log(meeting / max(np.median(radius) for radius, _ in sides))
     # Chance may thin out one crossing, but hardly every crossing of a long border.
     crossings = max(sum(np.count_nonzero(gap <= radius) for radius, gap in sides) / _SADDLE_RANK, 1)
-    evidence = (depth + math.log(_SHARE)) * math.sqrt(crossings) / _SADDLE_ERROR
+    evidence = depth * math.sqrt(crossings) / _SADDLE_ERROR
     most = 2 * math.sqrt(_SHARE * min(len(first.rows), len(second.rows)))  # as much as a count could show
     return Valley(min(evidence, most), math.exp(-max(depth, 0.0)))
+
+
+def _shares(first: Group, second: Group, fold: float) -> tuple[float, float]:
+    return _SHARE * math.exp(-fold * first.bend), _SHARE * math.exp(-fold * second.bend)
+
+
+def _beyond(first: Group, second: Group) -> tuple[np.ndarray, np.ndarray]:
+    """How much farther each group's points are from the other group than from their nearest neighbour."""
+    nearest, here, there = first.terrain.spacing(1), first.rows, second.rows
+    return second.reach[here] - nearest[here], first.reach[there] - nearest[there]
 
 
 def _dimension(first: Group, second: Group) -> float:
