@@ -26,6 +26,9 @@ _MOST_BEND = 1.0
 _STRAIGHT_FOLD, _OUTLINE_FOLD = 5.0, 2.3
 _STRAIGHT_DOUBT = 7.0  # ...and takes this many standard errors off a straight one
 _EMPTY = 0.03  # a floor so low that nothing can cross
+# Two gentle arcs of one ring also feign a straight valley. In so few columns the outlines show any real
+# one nearly as well, so it may pass theirs by only so many standard errors.
+_CONFIRMABLE, _UNCONFIRMED = 3, 0.7
 _SURE_SADDLE = 2.7  # standard errors; for each one short of this, a winding valley loses...
 _JOINED_DOUBT = 0.7  # ...this many
 _SADDLE_RANK = 24  # the neighbour whose distance measures the density around a point
@@ -90,7 +93,10 @@ def straight(first: Group, second: Group) -> Valley:
     evidence, floor = dip(
         border - places[:size], places[size:] - border, _shares(first, second, _STRAIGHT_FOLD)
     )
-    return Valley(evidence - _STRAIGHT_DOUBT * max(first.bend, second.bend), floor)
+    evidence -= _STRAIGHT_DOUBT * max(first.bend, second.bend)
+    if first.points.shape[1] <= _CONFIRMABLE and evidence > 0 and floor > _EMPTY:
+        evidence = min(evidence, rough(first, second).evidence + _UNCONFIRMED)
+    return Valley(evidence, floor)
 
 
 def outlined(first: Group, second: Group) -> Valley:

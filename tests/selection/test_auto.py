@@ -43,6 +43,14 @@ def test_curved_groups(table, k):
     assert adjusted_rand_score(table[1], auto(table[0], k)) > 0.99
 
 
+def test_the_arcs_of_two_chain_links_are_not_taken_for_lumps():
+    rng, links = np.random.default_rng(0), np.repeat([0, 1], 1_000)
+    angle = rng.uniform(0, 2 * np.pi, 2_000)
+    points = np.column_stack([np.cos(angle) + links, np.sin(angle) * links, np.sin(angle) * (1 - links)])
+    points += rng.normal(0, 0.1, points.shape)
+    assert adjusted_rand_score(links, auto(points / points.std(axis=0))) == 1
+
+
 def test_forty_touching_groups():
     grid = 4.5 * np.array([[x, y] for x in range(8) for y in range(5)])
     points, groups = make_blobs(2_400, centers=grid, random_state=0)
