@@ -33,6 +33,7 @@ _SURE_SADDLE = 2.7  # standard errors; for each one short of this, a winding val
 _JOINED_DOUBT = 0.7  # ...this many
 _SADDLE_RANK = 24  # the neighbour whose distance measures the density around a point
 _SADDLE_ERROR = 1 / 3  # of the log of a ratio of two such densities
+_LINE_DOUBT = 1.5  # standard errors: along a line there is no way round a chance gap
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ def saddle(first: Group, second: Group) -> Valley:
     # Chance may thin out one crossing, but hardly every crossing of a long border.
     crossings = max(sum(np.count_nonzero(gap <= radius) for radius, gap in sides) / _SADDLE_RANK, 1)
     evidence = depth * math.sqrt(crossings) / _SADDLE_ERROR
+    evidence -= _LINE_DOUBT * np.clip(2 - dimension, 0, 1) ** 2
     most = 2 * math.sqrt(_SHARE * min(len(first.rows), len(second.rows)))  # as much as a count could show
     return Valley(min(evidence, most), math.exp(-max(depth, 0.0)))
 

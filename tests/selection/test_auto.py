@@ -101,6 +101,11 @@ def test_runners_up_differ_from_the_best_and_each_other(k):
     assert all(adjusted_rand_score(a, b) < 0.95 for a, b in combinations(found, 2))
 
 
+def test_a_given_k_is_not_spent_on_crumbs():
+    points = np.random.default_rng(0).standard_t(5, (1_500, 4))
+    assert np.bincount(auto(points, 4)).min() > 150
+
+
 @pytest.mark.parametrize("k", [1, 2, 7, 40, 200])
 def test_a_given_k_is_kept(k):
     assert set(auto(three_blobs()[0], k)) == set(range(k))

@@ -29,26 +29,34 @@ def choose(points: np.ndarray, k: int | None, seed: int) -> Choice:
     if k == 1 or (k or 2) > min(pool.different, MOST_CLUSTERS):
         return _without_trials(k or distinct_rows(points, 2))
     trials = pool.trials(k)
-    best, reason = _decide(pool, trials, k)
+    best = _decide(pool, trials, k)
     judged = f" (judged on a sample of {len(rows):,} rows)" if len(rows) < len(points) else ""
     others = ranking.runners_up(pool, best, trials)
-    return Choice(_candidate(best), tuple(map(_candidate, others)), f"{reason}{judged}.")
+    return Choice(_candidate(best), tuple(map(_candidate, others)), f"{_reason(best, len(trials))}{judged}.")
 
 
-def _decide(pool: Pool, trials: list[Trial], k: int | None) -> tuple[Trial, str]:
+def _decide(pool: Pool, trials: list[Trial], k: int | None) -> Trial:
+    if k is not None:
+        rivals = [trial for trial in trials if trial.algorithm == "kmeans" or ranking.is_plausible(trial)]
+        return ranking.winner(pool, rivals)
     best = ranking.winner(pool, trials)
-    if best.in_valleys if k else ranking.is_natural(best, pool.points.shape[1]):
-        return best, (
-            f"{registry.get(best.algorithm).title} found {best.k} {_SHAPES[best.algorithm]}, whose borders "
-            f"follow the thin places in the data best of the {len(trials)} clusterings tried"
-        )
-    best = pool.kmeans(k) if k else ranking.segments(pool)
-    return best, f"No method found clear gaps between groups, so k-means cut the rows into {best.k} segments"
+    return best if ranking.is_natural(best, pool.points.shape[1]) else ranking.segments(pool)
+
+
+def _reason(best: Trial, tried: int) -> str:
+    title = registry.get(best.algorithm).title
+    if best.algorithm == "kmeans" and not (best.in_valleys and best.score > 0):
+        return f"No method found clear gaps between groups, so {title} cut the rows into {best.k} segments"
+    return (
+        f"{title} found {best.k} {_SHAPES[best.algorithm]}, whose borders follow the thin places in the "
+        f"data best of the {tried} clusterings tried"
+    )
 
 
 def _without_trials(k: int) -> Choice:
     made = count(k, "cluster")
-    reason = f"With {made} there are no borders, or too few different rows along them, so k-means was used."
+    why = "has no borders" if k == 1 else "leave too few different rows in each"
+    reason = f"k-means was used, since {made} {why} by which to compare methods."
     return Choice(Candidate("kmeans", {"k": k}, k, f"{made}, by the plainest method."), (), reason)
 
 

@@ -17,6 +17,9 @@ _DEEP, _GAP = 0.3, 0.05  # floors of valleys
 _LEAST_SUPPORT = 0.06  # of a clustering's bits
 _SEGMENT_COST = 0.1  # bits of support that one more segment must bring
 _SPARE = 1.0  # standard errors that some border must have to spare, since many clusterings were tried
+_PLAUSIBLE = -0.4  # of a clustering's bits
+_CRUMB = 0.2  # of the mean cluster's size
+_NEAR_MISS = -1.0  # standard errors
 _MARGIN = 0.25  # bits
 _MOST_REFITS = 3
 _PLAINNESS = {"kmeans": 0, "gmm": 1, "valleys": 2}  # a plainer method is quicker, and easier to explain
@@ -49,6 +52,13 @@ def is_natural(trial: Trial, columns: int) -> bool:
         return _rests_on(trial, _GAP)
     convincing = any(b.surplus(trial.standard) > _SPARE or b.valley.floor <= _GAP for b in trial.in_valleys)
     return convincing and (columns <= _PLAIN_TO_SEE or _rests_on(trial, _DEEP))
+
+
+def is_plausible(trial: Trial) -> bool:
+    """Whether a trial at a given k may rival k-means: near to having valleys, and without chance crumbs."""
+    crumbs = (b for b in trial.borders if min(b.shares) < _CRUMB / trial.k)
+    worth = sum(border.worth(trial.standard) for border in trial.borders)
+    return worth > _PLAUSIBLE * trial.bits and all(b.surplus(trial.standard) > _NEAR_MISS for b in crumbs)
 
 
 def segments(pool: Pool) -> Trial:
@@ -102,7 +112,8 @@ def _crediting(plain: Trial, trial: Trial) -> Trial:
 
 def _will_do(plainer: Trial, trial: Trial, columns: int) -> bool:
     """A free shape that cannot be seen, or that valleys do not fully back, must win by a margin."""
-    doubtful = columns > _PLAIN_TO_SEE or len(trial.in_valleys) < len(trial.borders)
+    backed = len(trial.in_valleys)
+    doubtful = backed < trial.k - 1 or (columns > _PLAIN_TO_SEE and len(plainer.in_valleys) == backed)
     if trial.algorithm == "valleys" and doubtful and plainer.score > trial.score - _MARGIN:
         return True
     return _say_the_same(plainer, trial)
