@@ -12,11 +12,10 @@ from clusterviz.scores.separation import Border, groups, touching
 from clusterviz.scores.terrain import Terrain
 from clusterviz.scores.valleys import Group, Valley, rough, valley
 
-SCALES = (24, 12, 6)  # the neighbours worth trying: many for blurred groups, few for thin ones
+SCALES = (24, 12, 4)  # the neighbours worth trying: many for blurred groups, few for thin ones
 MOST_CLUSTERS = 150  # beyond which a sample has too few rows in each to judge their borders
 _FEWEST_FOR_DENSITY = 8  # neighbours; with fewer, the peaks are chance
 _WORTH_TESTING = 2.5  # standard errors, by the quickest test
-_CONTACT_RANK = 10  # a point touches what is about as near as this neighbour
 _CONTACT_WEIGHT = 3.0  # in standard errors, for each factor of e
 _NO_CONTACT, _NO_VALLEY = 0.05, -3.0  # less contact, or less evidence, tells nothing more
 
@@ -45,7 +44,7 @@ def hierarchy(terrain: Terrain, copies: np.ndarray, neighbors: int, k: int = 1) 
     """Merges of at least k basins, for which fewer `neighbors` may be used. `copies` is `first_copies`."""
     while (basins := _basins(terrain, copies, neighbors)).max() + 1 < k and neighbors:
         neighbors //= 2
-    return _Merger(terrain, basins).run() if basins.any() else Hierarchy(basins, [], [])
+    return _Merger(terrain, basins, neighbors).run() if basins.any() else Hierarchy(basins, [], [])
 
 
 def _basins(terrain: Terrain, copies: np.ndarray, neighbors: int) -> np.ndarray:
@@ -66,8 +65,9 @@ class _Merger:
     Groups mostly seem farther apart as they grow, so a pair is measured anew only when its turn comes.
     """
 
-    def __init__(self, terrain: Terrain, basins: np.ndarray) -> None:
+    def __init__(self, terrain: Terrain, basins: np.ndarray, neighbors: int) -> None:
         self.basins = basins
+        self.radii = terrain.spacing(max(neighbors // 2, 1))  # within which a point touches another group
         self.groups = dict(enumerate(groups(terrain, basins)))
         self.root = np.arange(len(self.groups))
         self.known: dict[tuple[int, int, int], float] = {}  # by the two groups and their joint size
@@ -94,7 +94,7 @@ class _Merger:
                 continue
             key = a, b, len(self.groups[a].rows) + len(self.groups[b].rows)
             if key not in self.known:
-                self.known[key] = _apartness(self.groups[a], self.groups[b])
+                self.known[key] = _apartness(self.groups[a], self.groups[b], self.radii)
             if not self.queue or self.known[key] <= self.queue[0][0]:
                 return a, b
             heapq.heappush(self.queue, (self.known[key], a, b))
@@ -105,9 +105,9 @@ def _valley_if_likely(first: Group, second: Group) -> Valley:
     return valley(first, second) if glance.evidence > _WORTH_TESTING else glance
 
 
-def _apartness(first: Group, second: Group) -> float:
+def _apartness(first: Group, second: Group, radii: np.ndarray) -> float:
     """The evidence of a valley, less the width of contact, which guides while the groups are small."""
     small, large = sorted((first, second), key=lambda group: len(group.rows))
-    gaps = large.reach[small.rows] / small.terrain.spacing(_CONTACT_RANK)[small.rows]
+    gaps = large.reach[small.rows] / radii[small.rows]
     contact = np.exp(-gaps * gaps).sum() / math.sqrt(len(gaps))
     return max(rough(first, second).evidence, _NO_VALLEY) - _CONTACT_WEIGHT * math.log(contact + _NO_CONTACT)

@@ -25,6 +25,7 @@ _MOST_BEND = 1.0
 # valley. Each unit of bend therefore asks for a valley this many factors of e deeper...
 _STRAIGHT_FOLD, _OUTLINE_FOLD = 5.0, 2.3
 _STRAIGHT_DOUBT = 7.0  # ...and takes this many standard errors off a straight one
+_SURE = 4.5  # standard errors
 _EMPTY = 0.03  # a floor so low that nothing can cross
 # Two gentle arcs of one ring also feign a straight valley. In so few columns the outlines show any real
 # one nearly as well, so it may pass theirs by only so many standard errors.
@@ -76,7 +77,7 @@ class Group:
 
 
 def valley(first: Group, second: Group, straight_credit: float = 0.0) -> Valley:
-    """The surest valley that any of the tests finds."""
+    """The most evidence that any test finds, and the lowest floor that any is sure of."""
     direct, winding, lowest = straight(first, second), outlined(first, second), saddle(first, second)
     direct = replace(direct, evidence=direct.evidence + straight_credit)
     if winding.floor > _EMPTY:
@@ -84,7 +85,9 @@ def valley(first: Group, second: Group, straight_credit: float = 0.0) -> Valley:
         joined = np.clip(_SURE_SADDLE - lowest.evidence, 0, _SURE_SADDLE + 1)
         bend = min(2 * max(first.bend, second.bend), 1)
         winding = replace(winding, evidence=winding.evidence - _JOINED_DOUBT * joined * bend)
-    return max(direct, winding, lowest, key=lambda found: found.evidence)
+    surest = max(found.evidence for found in (direct, winding, lowest))
+    sure = (found for found in (direct, winding, lowest) if found.evidence >= min(surest, _SURE))
+    return Valley(surest, min(found.floor for found in sure))
 
 
 def straight(first: Group, second: Group) -> Valley:
