@@ -1,10 +1,12 @@
 """A connection to a Dask cluster, whose failures are told in the user's words."""
 
+import asyncio
 import logging
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -14,8 +16,11 @@ from clusterviz import progress
 from clusterviz.errors import InputError
 
 CONNECT_SECONDS = 4
-JOIN_SECONDS = 30  # a cluster that was only just started may have no worker yet
+STALL_SECONDS = 30  # time enough for a worker to join, to restart, or to move its results to disk
+POLL_SECONDS = 1
 
+# Ctrl-C reaches the workers too, and each would print a traceback. The command ends them itself.
+_IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 _LOCAL_SETTINGS: dict[str, Any] = {
     # Dask always listens for HTTP. It gets a free port on loopback, and nothing to serve there.
     "distributed.scheduler.http.routes": [],
@@ -38,8 +43,26 @@ class Workers:
         results: list[Any] = []
         for future in (futures := self.start(task, *each, **shared)):
             progress.report(len(results) / len(futures), doing)
-            results.append(future.result())
+            results.append(self._result(future))
         return results
+
+    def _result(self, future: Any) -> Any:
+        """Dask itself would wait for ever if its workers were gone, or had all paused for lack of memory."""
+        last_active = time.monotonic()
+        while True:
+            with suppress(TimeoutError):
+                return future.result(timeout=POLL_SECONDS)
+            if self.client.run_on_scheduler(_is_active):
+                last_active = time.monotonic()
+            elif time.monotonic() - last_active > STALL_SECONDS:
+                raise InputError(
+                    "The cluster has no workers, or all have paused for lack of memory. Start one with "
+                    "“dask worker”, give them more memory, or save the data in smaller files or row groups."
+                )
+
+
+def _is_active(dask_scheduler: Any) -> bool:
+    return bool(dask_scheduler.running) or any(w.executing for w in dask_scheduler.workers.values())
 
 
 @contextmanager
@@ -91,6 +114,7 @@ def _local(stack: ExitStack, parts: int) -> Any:
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL + 1,
+        preload=[_IGNORE_INTERRUPTS],
         env={"NUMBA_NUM_THREADS": str(CPU_COUNT // count)},
     )
     return stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
@@ -98,20 +122,26 @@ def _local(stack: ExitStack, parts: int) -> Any:
 
 def _remote(stack: ExitStack, address: str) -> Any:
     from distributed import Client
-    from distributed.comm import get_address_host_port
 
     try:
-        get_address_host_port(address)  # a mistyped address fails here, without the wait
-        client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
-    except (OSError, ValueError, TypeError, RuntimeError, OverflowError):
+        with ThreadPoolExecutor(1) as aside:  # a notebook's own thread already runs an event loop
+            aside.submit(asyncio.run, asyncio.wait_for(_greet(address), CONNECT_SECONDS)).result()
+        client = stack.enter_context(Client(address, set_as_default=False))
+    except Exception:  # a mistyped address, or another program's, can fail in any way
         raise InputError(
             f"No Dask scheduler answers at “{address}”. Give one as tcp://host:port, or use --dask local."
         ) from None
-    try:
-        client.wait_for_workers(1, timeout=JOIN_SECONDS)
-    except TimeoutError:
-        raise InputError(f"The scheduler has no workers. Start one with: dask worker {address}") from None
     found = [client.run_on_scheduler(find_spec, "clusterviz"), *client.run(find_spec, "clusterviz").values()]
     if not all(found):
         raise InputError("The cluster lacks clusterviz. Install it for the scheduler and for every worker.")
     return client
+
+
+async def _greet(address: str) -> None:
+    """A `Client` waits for ever on a port that accepts the connection and then says nothing."""
+    from distributed import Security, rpc
+    from distributed.comm import get_address_host_port
+
+    get_address_host_port(address)  # raises if there is no port
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
+        await scheduler.identity()

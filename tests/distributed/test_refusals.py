@@ -100,9 +100,19 @@ def test_an_address_without_a_scheduler(save, out, monkeypatch, form):
             distributed.run(save([PLAIN]), TWO, out, form.format(deaf.getsockname()[1]))
 
 
+def test_a_port_that_accepts_and_says_nothing(save, out, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as mute,
+        pytest.raises(cv.InputError, match="No Dask scheduler"),
+    ):
+        distributed.run(save([PLAIN]), TWO, out, f"127.0.0.1:{mute.getsockname()[1]}")
+
+
 def test_a_scheduler_without_workers(save, out, monkeypatch):
     dask = pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "JOIN_SECONDS", 0.1)
+    monkeypatch.setattr(workers, "STALL_SECONDS", 0.1)
     with (
         dask.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
         pytest.raises(cv.InputError, match="has no workers"),
