@@ -18,8 +18,8 @@ from clusterviz.run import Run
 MOST_POINTS = 5_000
 MOST_COLUMNS = 25
 CONTENTS = (
-    f"The report holds column names, summaries of each cluster, and the chart positions of up to {MOST_POINTS:,} "
-    "rows in shuffled order, which on two columns are their values. It holds no IDs."
+    "The report holds column names, summaries of each cluster, and the chart positions of up to "
+    f"{MOST_POINTS:,} rows in shuffled order, which on two columns are their values. It holds no IDs."
 )
 
 # The policy lets the page load nothing, from anywhere.

@@ -1,16 +1,16 @@
 """Counts, lists and numbers as they are written in notes and messages."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def count(n: int, noun: str, plural: str | None = None) -> str:
-    """ "1 row", "1,200 rows"."""
+    """As in "1 row" and "1,200 rows"."""
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
 def listing(names: Iterable[object], most: int = 6, last: str = "and") -> str:
-    """ "a, b and c", or "a, b and 12 more" when there are over `most`."""
+    """As in "a, b and c", or "a, b and 12 more" when there are over `most`."""
     words = [" ".join(str(name).split()) for name in names]
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
@@ -26,3 +26,10 @@ def number(value: float, digits: int = 3) -> str:
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
     text = f"{value:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def tally(method: str, sizes: Sequence[int], rows: int, most: int = 20) -> str:
+    """A result in one line: the method, its clusters' sizes, and the rows in none."""
+    listed = ", ".join(f"{size:,}" for size in sizes[:most]) + ", …" * (len(sizes) > most)
+    text = f"{method}: {count(len(sizes), 'cluster')} in {count(rows, 'row')}. Sizes: {listed or 'none'}."
+    return text + f" No cluster: {rows - sum(sizes):,}." * (rows > sum(sizes))

@@ -148,9 +148,10 @@ def start(results: Results, methods: list[Recipe], truth: Truth | None) -> dict[
     k = len(truth.levels) if truth and "k" not in dict(recipe.settings) else results.usual_k
     recipes = comparison.line_up(recipe, methods, k)
     results.visit.memory.cancel("panel ", spare=tuple(f"panel {name}" for name in recipes))
-    in_km = features.preparation.in_km
     return {
-        name: results.work(f"panel {name}", r, comparison.contest, r, in_km, background=True, retry=False)
+        name: results.work(
+            f"panel {name}", r, comparison.contest, r, features.hints, background=True, retry=False
+        )
         for name, r in recipes.items()
     }
 

@@ -119,3 +119,10 @@ def test_clustering_imports_no_front_end():
         "import sys, clusterviz as cv; cv.cluster, cv.compare, cv.quantize; sys.exit('plotly' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_filled_gaps_do_not_become_clusters():
+    rng, group = np.random.default_rng(0), np.arange(900) % 3
+    points = np.array([[-10, 0, 5], [0, 9, -6], [10, -9, -6]])[group] + rng.normal(size=(900, 3))
+    points[rng.random(900) < 0.2, 0] = np.nan
+    np.testing.assert_array_equal(cv.cluster(points).labels, group)

@@ -14,7 +14,7 @@ from clusterviz.errors import InputError
 from clusterviz.phrases import count, listing
 from clusterviz.prepare.categories import levels_of
 from clusterviz.prepare.columns import MOST_KNOWN_GROUPS, answer_columns, default_columns, find_columns
-from clusterviz.prepare.features import Features, prepare
+from clusterviz.prepare.features import Features, Hints, prepare
 from clusterviz.recipe import Recipe, settings_of
 from clusterviz.run import Run, Solution
 from clusterviz.scores import agreement
@@ -164,7 +164,7 @@ def compare(
     for i, (name, recipe) in enumerate(line_up(base, methods, k).items()):
         progress.report(i / len(methods), name)
         try:
-            entries[name] = contest(features.matrix, recipe, features.preparation.in_km)
+            entries[name] = contest(features.matrix, recipe, features.hints)
         except (InputError, MemoryError) as error:
             errors[name] = str(error) or "It ran out of memory."
     return Comparison(table, features, entries, errors, known)
@@ -219,10 +219,10 @@ def line_up(base: Recipe, methods: Sequence[Recipe], k: int) -> dict[str, Recipe
     return lined_up
 
 
-def contest(points: np.ndarray, recipe: Recipe, in_km: bool) -> Entry:
+def contest(points: np.ndarray, recipe: Recipe, hints: Hints | None = None) -> Entry:
     """Fit and score one method. Needs no table, so it can run in a worker process."""
     start = time.perf_counter()
-    solution = pipeline.solve(points, recipe, in_km)
+    solution = pipeline.solve(points, recipe, hints)
     seconds, labels = time.perf_counter() - start, solution.fit.labels
     if labels.max() < 1:
         return Entry(recipe, solution, seconds, np.nan, np.nan, False)

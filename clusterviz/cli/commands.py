@@ -13,7 +13,7 @@ from clusterviz.cli.arguments import given
 from clusterviz.errors import InputError
 from clusterviz.files import check_target
 from clusterviz.image.options import OPTIONS
-from clusterviz.phrases import count
+from clusterviz.phrases import count, tally
 
 if TYPE_CHECKING:
     from clusterviz.recipe import Recipe
@@ -59,14 +59,7 @@ def run(arguments: Namespace) -> None:
         result = cv.cluster(arguments.file, recipe=recipe)
     _write(result.table, result.added, arguments.output)
     _write_extras(arguments, result, result.model if arguments.model else None)
-    sizes = ", ".join(f"{size:,}" for size in result.sizes[:20]) + ", …" * (result.k > 20)
-    noise = int((result.labels < 0).sum())
-    headline = f"{result.title}: {count(result.k, 'cluster')} in {count(len(result.labels), 'row')}"
-    _say(
-        *result.table.notes,
-        *result.notes,
-        f"{headline}. Sizes: {sizes or 'none'}." + f" No cluster: {noise:,}." * (noise > 0),
-    )
+    _say(*result.table.notes, *result.notes, tally(result.title, result.sizes.tolist(), len(result.labels)))
 
 
 def _run_on_dask(arguments: Namespace, recipe: "Recipe") -> None:

@@ -13,7 +13,7 @@ from clusterviz.algorithms.base import Labeller
 from clusterviz.distributed import refining
 from clusterviz.distributed.outputs import Folder, export
 from clusterviz.distributed.parts import Part, find_parts, naming
-from clusterviz.distributed.reading import Codes, Reader, missing_codes, without_codes
+from clusterviz.distributed.reading import Reader
 from clusterviz.distributed.refining import Encoded
 from clusterviz.distributed.survey import Survey, survey
 from clusterviz.distributed.workers import Workers, connected
@@ -21,13 +21,12 @@ from clusterviz.errors import InputError
 from clusterviz.files import write_whole
 from clusterviz.model import Model, label_columns
 from clusterviz.model.labelling import assignment_summary
-from clusterviz.phrases import count
+from clusterviz.phrases import count, tally
 from clusterviz.prepare.columns import find_columns
 from clusterviz.recipe import Recipe
 from clusterviz.run import Run
 from clusterviz.tables import Table
-
-MOST_SIZES_LISTED = 20
+from clusterviz.tables.habits import Codes, missing_codes, without_codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ def run(pattern: str, recipe: Recipe, folder: str | None, address: str, keep: Se
         *_reading_notes(seen),
         *sample.notes,
         _written(seen, folder),
-        _headline(sample, sizes[order], seen.rows),
+        tally(sample.title, sizes[order].tolist(), seen.rows),
     )
     return Outcome(sample, sample.model, sizes[order], notes)
 
@@ -177,14 +176,3 @@ def _reading_notes(seen: Survey) -> list[str]:
 
 def _written(seen: Survey, folder: str | None) -> str:
     return f"Wrote {count(len(seen.drawn), 'file')} to {folder}."
-
-
-def _headline(sample: Run, sizes: np.ndarray, rows: int) -> str:
-    listed = ", ".join(f"{size:,}" for size in sizes[:MOST_SIZES_LISTED]) + ", …" * (
-        len(sizes) > MOST_SIZES_LISTED
-    )
-    noise = rows - int(sizes.sum())
-    text = (
-        f"{sample.title}: {count(len(sizes), 'cluster')} in {count(rows, 'row')}. Sizes: {listed or 'none'}."
-    )
-    return text + f" No cluster: {noise:,}." * (noise > 0)

@@ -12,8 +12,7 @@ from clusterviz.distributed.parts import Part
 from clusterviz.errors import InputError
 from clusterviz.tables import Reading, Table, dates, numbers
 from clusterviz.tables.cells import check_size, is_text
-
-Codes = Mapping[str, list[int]]  # by column, the numbers that stand for no value
+from clusterviz.tables.habits import Codes, without_codes
 
 _ROLES = {"M": "date", "b": "category"} | dict.fromkeys("fiu", "number")  # by the kind of NumPy type
 
@@ -63,23 +62,3 @@ def _convention(sample: Table, cells: pa.ChunkedArray, role: str) -> Reading:
     order = dates.proven_order(dates.two_way(text)) if text and role == "date" else None
     day_first = next((each for each in (asked.day_first, order, found.day_first) if each is not None), None)
     return Reading(decimal=asked.decimal or mark or found.decimal, day_first=day_first)
-
-
-def missing_codes(sample: Table) -> Codes:
-    """The codes that would stand for "no value" in each column, though they may be too rare to be drawn."""
-    if sample.asked.missing_codes is False:
-        return {}
-    usual = numbers.MISSING_CODES
-    return {
-        column: numbers.missing_codes(np.concatenate([values, usual, usual]), min(usual), max(usual))
-        for column, values in sample.frame.select_dtypes("number").items()
-        if sample.roles[column] != "id"
-    }
-
-
-def without_codes(table: Table, codes: Codes) -> Table:
-    frame = table.frame.copy(deep=False)
-    for column, its_codes in codes.items():
-        if (coded := np.isin(frame[column].to_numpy(), its_codes)).any():
-            frame[column] = frame[column].mask(coded)
-    return replace(table, frame=frame)

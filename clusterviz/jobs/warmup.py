@@ -27,4 +27,4 @@ def exercise(*algorithms: str) -> None:
         solution = pipeline.solve(points, Recipe.of(algorithm=algorithm))
         verdict.judge(points, solution.fit.labels, solution.algorithm, solution.settings, 0)
     if len(algorithms) > 1:
-        comparison.contest(points, Recipe.of(algorithm="kmeans", k=2), False)
+        comparison.contest(points, Recipe.of(algorithm="kmeans", k=2))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -21,6 +21,7 @@ from clusterviz.prepare.summary import summarise
 from clusterviz.prepare.topics import Topics
 from clusterviz.recipe import ROLE, Recipe, parse_stored
 from clusterviz.tables import Table
+from clusterviz.tables.habits import Habits, without_codes
 
 FORMAT = 1
 # A row is far when it lies half as far again from its cluster as all but 1% of the fitted rows did.
@@ -58,6 +59,7 @@ def assignment_summary(rows: int, far: int, unplaced: int) -> str:
 class Model:
     recipe: Recipe
     roles: Mapping[str, str]  # of the columns used
+    habits: Habits
     preparation: Preparation
     labeller: Labeller
     reach: float  # a row farther than this from its cluster is far
@@ -100,12 +102,15 @@ class Model:
 
     def encode(self, data: Any, **reading: Any) -> tuple[Table, np.ndarray, np.ndarray]:
         """The table, the positions of its rows that can be placed, and their features."""
-        table = tables.read(data, **reading)
-        if self.recipe.reading.missing_codes is False and table.found.missing_codes:
-            table = tables.read(table, missing_codes=False)
+        table = self.habits.settle(tables.read(data, **reading))
         if self.recipe.per is not None:
             table = summarise(table, find_columns(table, [self.recipe.per])[0])
         table, theirs = self._conformed(table)
+        if table.source is not None and table.asked.missing_codes is not False:
+            codes = self.habits.codes
+            table = without_codes(
+                table, {theirs[column]: codes[column] for column in theirs if column in codes}
+            )
         frame = table.frame[list(theirs.values())].set_axis(list(theirs), axis=1)
         return table, *self.preparation.encode(frame)
 
@@ -134,6 +139,7 @@ class Model:
             "clusterviz_model": FORMAT,
             "recipe": self.recipe.to_dict(),
             "roles": dict(self.roles),
+            "habits": asdict(self.habits),
             "needs_all": self.preparation.needs_all,
             "encoders": [storage.dumped(encoder) for encoder in self.preparation.encoders],
             "labeller": storage.dumped(self.labeller),
@@ -163,7 +169,9 @@ def build_model(table: Table, features: Features, fit: Fit, recipe: Recipe) -> M
         for encoder in features.preparation.encoders
         for column in encoder.columns
     }
-    return Model(replace(recipe, exclude=()), roles, features.preparation, labeller, reach)
+    return Model(
+        replace(recipe, exclude=()), roles, Habits.of(table, roles), features.preparation, labeller, reach
+    )
 
 
 def load_model(path: PathLike | BinaryIO) -> Model:
@@ -174,8 +182,15 @@ def load_model(path: PathLike | BinaryIO) -> Model:
         preparation = Preparation(encoders, bool(stored["needs_all"]))
         labeller = storage.restored(stored["labeller"], storage.LABELLERS, len(preparation.sources))
         roles = {column: ROLE.check(stored["roles"][column]) for column in preparation.columns}
-        return Model(Recipe.of(**stored["recipe"]), roles, preparation, labeller, float(stored["reach"]))
-    except (ValueError, TypeError, KeyError, OverflowError):
+        return Model(
+            Recipe.of(**stored["recipe"]),
+            roles,
+            storage.restored_habits(stored["habits"]),
+            preparation,
+            labeller,
+            float(stored["reach"]),
+        )
+    except (ValueError, TypeError, KeyError, OverflowError, AttributeError):
         raise InputError("The model file is damaged. Save the model again.") from None
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from clusterviz.algorithms.centers import Centers
 from clusterviz.algorithms.exemplars import Exemplars
 from clusterviz.algorithms.mixture import Mixture
-from clusterviz.params import METRIC
+from clusterviz.params import DAY_FIRST, DECIMAL, METRIC, MISSING_CODES
 from clusterviz.prepare.categories import Categories
 from clusterviz.prepare.numbers import LARGEST, Numbers
 from clusterviz.prepare.places import Places
 from clusterviz.prepare.topics import Topics
+from clusterviz.tables.habits import Habits
 
 # Each kind of part, with a letter for every axis of its arrays and lists. Axes that share a letter have
 # one length: c counts the part's columns, and d the features of the whole model.
@@ -59,6 +60,13 @@ def restored(stored: dict[str, Any], kinds: dict[str, tuple[type, dict[str, str]
     if cls is Numbers:
         _require((values["spread"] > 1 / LARGEST).all())
     return cls(**values)
+
+
+def restored_habits(stored: dict[str, Any]) -> Habits:
+    decisions = (DECIMAL, DAY_FIRST, MISSING_CODES)
+    checked = {p.name: None if stored[p.name] is None else p.check(stored[p.name]) for p in decisions}
+    codes = {column: [int(code) for code in its_codes] for column, its_codes in stored["codes"].items()}
+    return Habits(**checked, codes=codes)
 
 
 def _typed(name: str, annotation: Any, value: Any) -> Any:

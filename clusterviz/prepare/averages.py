@@ -5,7 +5,7 @@ import pandas as pd
 
 from clusterviz.prepare.categories import Categories, levels_of
 from clusterviz.prepare.features import Encoder, Features
-from clusterviz.prepare.numbers import as_dates, as_numbers
+from clusterviz.prepare.numbers import as_dates, as_numbers, date_columns
 from clusterviz.prepare.places import Places, in_degrees, on_unit_sphere
 from clusterviz.prepare.topics import Topics
 from clusterviz.tables import Table
@@ -61,5 +61,6 @@ def _average(
     if isinstance(encoder, Places):
         return pd.DataFrame(in_degrees(group_means(on_unit_sphere(values), by_row, k)), columns=columns)
     means = pd.DataFrame(group_means(values, by_row, k), columns=columns)
-    dates = [column for column, dtype in frame.dtypes[columns].items() if dtype.kind == "M"]
-    return means.assign(**{column: as_dates(means[column].to_numpy()) for column in dates})
+    for column in date_columns(frame[columns]):
+        means[column] = as_dates(means[column].to_numpy())
+    return means

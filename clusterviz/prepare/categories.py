@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterviz.phrases import count
+from clusterviz.tables.words import spelling_key
 
 # Two rows that differ in one category then lie 1 apart, like one standard deviation of a number.
 ONE_HOT_WEIGHT = 0.5**0.5
@@ -30,7 +31,8 @@ def cell_text(value: object) -> str:
 
 
 def _key(level: str) -> str:
-    return " ".join(level.split()).casefold()
+    """Also the same for 01 and 1, since a spreadsheet drops the zero."""
+    return level.lstrip("0") if level.isdecimal() else spelling_key(level)
 
 
 @dataclass(frozen=True, eq=False)

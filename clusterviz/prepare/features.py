@@ -12,7 +12,7 @@ from clusterviz.errors import InputError
 from clusterviz.phrases import count, listing
 from clusterviz.prepare.categories import Categories, fit_categories
 from clusterviz.prepare.columns import default_columns, find_columns, left_out
-from clusterviz.prepare.numbers import Numbers, fit_numbers
+from clusterviz.prepare.numbers import Numbers, as_numbers, fit_numbers
 from clusterviz.prepare.places import EARTH_KM, Places, find_places, fit_places
 from clusterviz.prepare.topics import Topics, fit_baskets, fit_text
 from clusterviz.tables import Table
@@ -73,12 +73,21 @@ class Preparation:
 
 
 @dataclass(frozen=True, eq=False)
+class Hints:
+    """What choosing a method and its settings needs to know, that the matrix does not show."""
+
+    in_km: bool = False
+    filled: np.ndarray | None = None  # lines × the leading features: whether the value was a gap
+
+
+@dataclass(frozen=True, eq=False)
 class Features:
     matrix: np.ndarray
     rows: np.ndarray  # the table row that each line of the matrix came from
     columns: tuple[str, ...]
     preparation: Preparation
     notes: tuple[str, ...]
+    hints: Hints
 
 
 def prepare(table: Table, plan: Plan) -> Features:
@@ -98,7 +107,15 @@ def prepare(table: Table, plan: Plan) -> Features:
         parts, step_notes = _fit_encoders(frame, _kinds(table, columns), places, plan)
     preparation = Preparation(tuple(encoder for encoder, _ in parts), needs_all)
     matrix = _joined([features for _, features in parts])
-    return Features(matrix, rows, tuple(columns), preparation, (*notes, *row_notes, *step_notes))
+    hints = Hints(preparation.in_km, _filled(frame, preparation.encoders[0]))
+    return Features(matrix, rows, tuple(columns), preparation, (*notes, *row_notes, *step_notes), hints)
+
+
+def _filled(frame: pd.DataFrame, first: Encoder) -> np.ndarray | None:
+    if not isinstance(first, Numbers):
+        return None
+    gaps = np.isnan(as_numbers(frame, first.columns))
+    return gaps if gaps.any() else None
 
 
 def _kinds(table: Table, columns: Sequence[str]) -> dict[str, str]:

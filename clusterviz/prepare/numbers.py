@@ -29,13 +29,14 @@ _SCALED = {
 
 def as_numbers(frame: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     """The columns as float64, dates as days since 1970. Not a copy where none is needed."""
-    part = frame if list(columns) == list(frame.columns) else frame[list(columns)]
-    dates = [column for column, dtype in part.dtypes.items() if dtype.kind == "M"]
-    if dates:
-        part = part.assign(
-            **{c: (part[c].dt.tz_localize(None) - _EPOCH) / pd.Timedelta(days=1) for c in dates}
-        )
+    part = frame.copy(deep=False) if list(columns) == list(frame.columns) else frame[list(columns)]
+    for column in date_columns(part):
+        part[column] = (part[column].dt.tz_localize(None) - _EPOCH) / pd.Timedelta(days=1)
     return part.to_numpy(np.float64)
+
+
+def date_columns(frame: pd.DataFrame) -> list[str]:
+    return [column for column, dtype in frame.dtypes.items() if dtype.kind == "M"]
 
 
 def as_dates(days: np.ndarray) -> pd.DatetimeIndex:
@@ -123,7 +124,7 @@ def fit_numbers(
 def _fills(values: np.ndarray, glance: np.ndarray, lacking: np.ndarray, missing: str) -> np.ndarray:
     """Exact where there are gaps to fill now. The other columns' fills serve only future rows."""
     middle = np.mean if missing == "mean" else np.median
-    fill = middle(glance[:: max(1, len(glance) // 2_000)], axis=0)
+    fill = middle(glance, axis=0)
     for column in np.flatnonzero(lacking):
         fill[column] = middle(values[~np.isnan(values[:, column]), column])
     return fill

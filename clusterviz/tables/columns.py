@@ -108,6 +108,7 @@ class Typist:
         self.findings = Findings()
         self._decimal = self._settle_decimal()
         self._order = self._settle_order()
+        self.guessed = ("decimal",) * self._decimal.guessed + ("day_first",) * self._order.guessed
 
     def _two_way(self, kind: str) -> list[str]:
         return [cell for column in self._columns if column.looks_like == kind for cell in column.two_way]

@@ -134,7 +134,13 @@ def _of_columns(cells: Cells, asked: Reading) -> Table:
     columns = {name: values for name, (values, _) in typed.items()}
     roles = {name: role for name, (_, role) in typed.items()}
     notes = tuple(typist.findings.sentences(bool(found.missing_codes)))
-    return Table(pd.DataFrame(columns, copy=len(columns) > LOOSE_COLUMNS), roles, notes, found=found)
+    return Table(
+        pd.DataFrame(columns, copy=len(columns) > LOOSE_COLUMNS),
+        roles,
+        notes,
+        found=found,
+        guessed=typist.guessed,
+    )
 
 
 def _of_baskets(cells: Cells, asked: Reading) -> Table:

@@ -34,7 +34,10 @@ _CODE_NAME = re.compile(
     r"|(fiscal |model |calendar )?(year|yr)|month|mnth|quarter|qtr|season|weekday|day of week|marriage"
 )
 _COUNT_NAME = re.compile(r"\b(n|num|number|count|total|per|by|in|of(?! week))\b")
-_DATE_NAME = re.compile(r"(.* )?(date|datum|fecha|dt|datetime|timestamp|dob)( .*)?|.*[a-z]{4}date|.*ed at")
+_DATE_NAME = re.compile(
+    r"(.* )?(date|datum|fecha|dt|datetime|timestamp|dob)( .*)?|.*[a-z]{4}date|.*ed (at|on)"
+    r"|(last )?(joined|created|updated|modified|hired|born|birthday|signup)"
+)
 _AXIS_NAME = re.compile(r"[a-z] ?\d*")
 
 

@@ -34,6 +34,7 @@ class Table:
     kind: str = "frame"  # "csv", "xlsx", "parquet", "baskets", "frame" or "array"
     asked: Reading = field(default_factory=Reading)  # the user's overrides
     found: Reading = field(default_factory=Reading)  # what was used; None where it does not apply
+    guessed: tuple[str, ...] = ()  # the decisions in `found` that nothing in the file settled
     sheets: tuple[str, ...] = ()
     source: bytes | None = None  # an export takes the cells as typed from here
     path: Path | None = None  # an export is never written here

@@ -35,10 +35,14 @@ def respellings(words: Array) -> dict[str, str]:
     usual: dict[str, str] = {}
     changes = {}
     for level in levels.take(pc.array_sort_indices(counts, "descending")).to_pylist():
-        key = _FINAL_STOP.sub("", squeeze(unicodedata.normalize("NFKC", level)).casefold())
-        if usual.setdefault(key, level) != level:
-            changes[level] = usual[key]
+        if (common := usual.setdefault(spelling_key(level), level)) != level:
+            changes[level] = common
     return changes
+
+
+def spelling_key(level: str) -> str:
+    """The same for all spellings of a level."""
+    return _FINAL_STOP.sub("", squeeze(unicodedata.normalize("NFKC", level)).casefold())
 
 
 def respell(words: Array, changes: dict[str, str]) -> Array:

@@ -101,7 +101,7 @@ class Results:
         """`recipe`, which has this preparation, fitted."""
         with st.spinner("Preparing the columns…"):
             features, recipe = self.features, replace(recipe, names=())
-        key, in_km, settings = (self.features_key, recipe), features.preparation.in_km, dict(recipe.settings)
+        key, hints, settings = (self.features_key, recipe), features.hints, dict(recipe.settings)
         solution: Solution
         if (
             recipe.algorithm == "kmeans"
@@ -109,12 +109,12 @@ class Results:
             and features.matrix.size * settings["k"] <= INSTANT_WORK
         ):
             solution = self.recall(
-                f"{slot} solution", key, lambda: pipeline.solve(features.matrix, recipe, in_km), RUNS_KEPT
+                f"{slot} solution", key, lambda: pipeline.solve(features.matrix, recipe, hints), RUNS_KEPT
             )
             st.empty()  # in the place of the progress bar, so that what follows is not drawn anew
         else:
             solution = result_of(
-                self.work(slot, recipe, pipeline.solve, recipe, in_km, keep=RUNS_KEPT), doing
+                self.work(slot, recipe, pipeline.solve, recipe, hints, keep=RUNS_KEPT), doing
             )
         return self.recall(f"{slot} run", key, lambda: Run(self.table, features, solution, recipe), keep=2)
 

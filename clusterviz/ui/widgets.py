@@ -15,6 +15,7 @@ import streamlit as st
 
 from clusterviz.errors import InputError
 from clusterviz.params import Param
+from clusterviz.prepare.numbers import date_columns
 from clusterviz.tables import Table, free_name
 from clusterviz.ui import text
 from clusterviz.ui.visit import Visit
@@ -174,12 +175,9 @@ def download(
 def rows(table: Table, positions: np.ndarray, leading: Mapping[str, Any] | None = None) -> None:
     """Some rows of a table, numbered from 1 as hover numbers them, after the `leading` columns."""
     frame = table.frame.iloc[positions[:MOST_ROWS], :MOST_COLUMNS]
-    days = [
-        c
-        for c, dtype in frame.dtypes.items()
-        if dtype.kind == "M" and frame[c].equals(frame[c].dt.normalize())
-    ]
-    frame = frame.assign(**{column: frame[column].dt.date for column in days})
+    for column in date_columns(frame):
+        if frame[column].equals(frame[column].dt.normalize()):
+            frame[column] = frame[column].dt.date
     added = {"Row": positions + 1, **(leading or {})}
     front = {
         free_name(name, list(frame.columns)): np.asarray(values)[:MOST_ROWS] for name, values in added.items()

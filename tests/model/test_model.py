@@ -78,3 +78,22 @@ def test_a_mangled_file_gives_labels_or_an_input_error(customers, algorithm):
         except cv.InputError:
             refused += 1
     assert 100 < refused < 200
+
+
+def test_a_later_file_is_read_with_the_first_ones_habits():
+    """Alone, the one row would be 1,234 units on the 2nd of March, and its -999 a value."""
+    rows = [
+        f"{x},5\t{day}/02/2024\t{-999 if x % 7 == 0 else x % 5}\t0{x % 2 + 1}0"
+        for x, day in zip(range(40), [3, 25] * 20, strict=True)
+    ]
+    first = cv.cluster(
+        io.BytesIO("\n".join(["x\tday\tz\tshop", *rows]).encode()),
+        "kmeans",
+        k=2,
+        columns=["x", "day", "z", "shop"],
+    )
+    model = cv.load_model(io.BytesIO(first.model.to_json().encode()))
+    _, _, later = model.encode(io.BytesIO(b"x\tday\tz\tshop\n1,234\t03/02/2024\t-999\t10\n"))
+    clean = pd.DataFrame({"x": [1.234], "day": [pd.Timestamp("2024-02-03")], "z": [np.nan], "shop": ["010"]})
+    np.testing.assert_allclose(later, model.encode(clean)[2])
+    assert later[0, 3:].max() > 0
