@@ -1,8 +1,10 @@
 """The algorithms by key. Each module holds one `ALGORITHM`, and is imported when first asked for."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from clusterviz.algorithms.base import Algorithm
+if TYPE_CHECKING:  # the command line reads KEYS, and must not wait for numpy
+    from clusterviz.algorithms.base import Algorithm
 
 KEYS = (
     "kmeans",
@@ -22,7 +24,7 @@ KEYS = (
 )
 
 
-def get(key: str) -> Algorithm:
+def get(key: str) -> "Algorithm":
     if key not in KEYS:
         raise KeyError(key)
     return import_module(f"clusterviz.algorithms.{key}").ALGORITHM
