@@ -35,11 +35,18 @@ def serve(file: str | None, samples: str | None, host: str, port: int | None) ->
     if host == LOOPBACK and sys.stdout.isatty():
         options["server.headless"] = "false"  # opens the browser
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    # The first visitor need not wait for the imports if they happen while the browser starts.
-    preload = threading.Timer(0.5, import_module, ["clusterviz.ui.sidebar"])
+    # The first visitor need not wait for what can be done while the browser starts.
+    preload = threading.Timer(0.2, _rehearse)
     preload.daemon = True
     preload.start()
     cli.main(["run", str(app_script()), *flags], prog_name="clusterviz")
+
+
+def _rehearse() -> None:
+    """Import what the first chart needs, and load its kernels."""
+    pipeline = import_module("clusterviz.pipeline")
+    pipeline.cluster([[0.0], [1.0], [5.0]], "kmeans", k=2)
+    import_module("clusterviz.ui.sidebar")
 
 
 def _check_address(host: str, port: int | None) -> None:

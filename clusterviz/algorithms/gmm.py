@@ -10,6 +10,7 @@ from clusterviz.algorithms.coreset import Coreset, coreset
 from clusterviz.algorithms.em import EM, TILTED, WIDEST, Estimate
 from clusterviz.algorithms.memberships import check_room, sample_notes
 from clusterviz.algorithms.search import Search
+from clusterviz.kernels.lloyd import Solution
 from clusterviz.params import Settings
 from clusterviz.phrases import count
 
@@ -17,6 +18,8 @@ STARTS = 6
 MAX_ITER = 200
 TOLERANCE = 1e-4  # of a row's log-likelihood
 _TRIAL_ITER, _TRIAL_TOLERANCE = 20, 2e-3  # enough to rank the starts
+_WHITENED_RESTARTS = 6
+_FLAT = 1e-8  # of the largest spread; less is rounding error
 _FINER = 4  # enough to tell one row from billions that lie a step away
 # Products per iteration, which set the rows that starts are tried on, their number, and the rows fitted.
 _SEARCH_WORK, _STARTS_WORK, _FINAL_WORK = 10_000_000, 400_000_000, 300_000_000
@@ -63,8 +66,17 @@ def _partitions(core: Coreset, k: int, seed: int, starts: int) -> list[np.ndarra
     even = Search((core.points - core.points[0]) / np.maximum(core.points.std(axis=0), 1e-300), core.weights)
     found = [Search(core.points, core.weights).best(k, 2, seed)]
     found += [even.run(even.start(k, np.random.default_rng([seed, i]))) for i in range(1, starts)]
+    if starts > 1 and "full" in _measurable_kinds(core.points, k):
+        found.append(whitened_start(core.points, core.weights, k, seed))
     by_sizes = {np.sort(np.bincount(solution.labels)).tobytes(): solution.labels for solution in found[::-1]}
     return list(by_sizes.values())
+
+
+def whitened_start(points: np.ndarray, weights: np.ndarray | None, k: int, seed: int) -> Solution:
+    """k-means with every direction given equal spread, which parts long groups that lie side by side."""
+    directions, spreads, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    kept = np.ascontiguousarray(directions[:, spreads >= _FLAT * spreads[0]])
+    return Search(kept, weights).best(k, _WHITENED_RESTARTS, seed)
 
 
 def _measurable_kinds(points: np.ndarray, k: int) -> list[str]:

@@ -53,8 +53,10 @@ def name_column(table: Table) -> str | None:
 def mostly_missing(table: Table) -> list[str]:
     frame = table.frame
     # More than half missing means a gap in the first half or the next row; most tables show none at all.
-    suspects = frame.columns[frame.head(len(frame) // 2 + 1).isna().any()]
-    present = frame[suspects].count()
+    gaps = frame.head(len(frame) // 2 + 1).isna().to_numpy()
+    if not gaps.any():
+        return []
+    present = frame[frame.columns[gaps.any(axis=0)]].count()
     return list(present.index[present < len(frame) / 2])
 
 

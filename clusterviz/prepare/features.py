@@ -12,7 +12,7 @@ from clusterviz.errors import InputError
 from clusterviz.phrases import count, listing
 from clusterviz.prepare.categories import Categories, fit_categories
 from clusterviz.prepare.columns import default_columns, find_columns, left_out
-from clusterviz.prepare.numbers import Numbers, as_numbers, fit_numbers
+from clusterviz.prepare.numbers import Numbers, fit_numbers
 from clusterviz.prepare.places import EARTH_KM, Places, find_places, fit_places
 from clusterviz.prepare.topics import Topics, fit_baskets, fit_text
 from clusterviz.tables import Table
@@ -114,7 +114,7 @@ def prepare(table: Table, plan: Plan) -> Features:
 def _filled(frame: pd.DataFrame, first: Encoder) -> np.ndarray | None:
     if not isinstance(first, Numbers):
         return None
-    gaps = np.isnan(as_numbers(frame, first.columns))
+    gaps = frame[list(first.columns)].isna().to_numpy()
     return gaps if gaps.any() else None
 
 

@@ -30,6 +30,7 @@ PAGES = {
     "steps": "Step by step",
     "image": "Image",
 }
+WARM_UP_DELAY = 1.0  # seconds, in which a browser on the same machine has the cores for its first chart
 _ASSETS = files("clusterviz.ui")
 _redraw = threading.local()
 
@@ -129,4 +130,6 @@ def warm_up() -> None:
     """Once the first chart is out, compile or load the other kernels before anyone needs them."""
     from clusterviz.jobs import warm_workers
 
-    warm_workers()
+    timer = threading.Timer(WARM_UP_DELAY, warm_workers)
+    timer.daemon = True
+    timer.start()

@@ -5,6 +5,7 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
+import clusterviz as cv
 from clusterviz.algorithms import gmm
 from clusterviz.algorithms.fitting import fit
 from clusterviz.errors import InputError
@@ -89,3 +90,11 @@ def test_too_many_memberships_are_refused(monkeypatch):
     monkeypatch.setenv("CLUSTERVIZ_MAX_CELLS", "1000")
     with pytest.raises(InputError, match="memberships would fill 2,700 cells"):
         fit("gmm", clouds(900)[0], {"k": 3})
+
+
+@pytest.mark.parametrize("algorithm", ["gmm", "auto"])
+def test_long_groups_side_by_side(algorithm):
+    rng, group = np.random.default_rng(0), np.arange(600) % 2
+    points = rng.normal(size=(600, 6)) * [1, 12, 12, 12, 12, 12] + np.outer(group, [9, 0, 0, 0, 0, 0])
+    turned = points @ np.linalg.qr(rng.normal(size=(6, 6)))[0]
+    np.testing.assert_array_equal(cv.cluster(turned, algorithm, k=2).labels, group)

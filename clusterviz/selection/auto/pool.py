@@ -10,6 +10,7 @@ import numpy as np
 from clusterviz.algorithms import fitting
 from clusterviz.algorithms.basins import MOST_CLUSTERS, SCALES, first_copies, hierarchy
 from clusterviz.algorithms.em import EM
+from clusterviz.algorithms.gmm import whitened_start
 from clusterviz.algorithms.search import Search
 from clusterviz.kernels.lloyd import Solution
 from clusterviz.kernels.runtime import frozen
@@ -27,6 +28,8 @@ _RESTARTS, _RESTARTS_FOR_ONE_K = 2, 10
 _EVIDENCE_PER_COLUMN = 0.25
 _WIDEST_MIXTURE = 40  # columns; past this a mixture is slow and mostly repeats k-means
 _MOST_COMPONENTS = 20
+# Long groups side by side need a start of their own, which finds only a few of them, in a few columns.
+_SIDE_BY_SIDE, _WIDEST_WHITENED = (2, 3), 12
 _EM_ITERATIONS, _EM_TOLERANCE = 40, 5e-4
 
 
@@ -101,7 +104,13 @@ class Pool:
             found = [self.kmeans(k, _RESTARTS_FOR_ONE_K)]
         else:
             found = [self.kmeans(each) for each in self._promising(max(merged, key=lambda t: t.score).k)]
-        return [*found, *(trial for start in found for trial in self._mixtures(start)), *merged]
+        mixtures = [trial for start in found for trial in self._mixtures(start.labels, ("full", "tied"))]
+        for each in [k] if k else _SIDE_BY_SIDE:
+            if each <= min(self.different, FEW) and 1 < self.points.shape[1] <= _WIDEST_WHITENED:
+                mixtures += self._mixtures(
+                    whitened_start(self.points, self.weights, each, self.seed).labels, ("tied",)
+                )
+        return [*found, *mixtures, *merged]
 
     def kmeans(self, k: int, restarts: int = _RESTARTS) -> Trial:
         if k not in self.by_kmeans:
@@ -130,15 +139,15 @@ class Pool:
         ks = [k] if k else 2 + np.argsort(-gains, kind="stable")[:_LEADS]
         return [self._judged("valleys", {"neighbors": neighbors}, tree.cut(each)) for each in ks]
 
-    def _mixtures(self, start: Trial) -> list[Trial]:
-        (n, d), k = self.points.shape, start.k
+    def _mixtures(self, start: np.ndarray, covariances: tuple[str, ...]) -> list[Trial]:
+        (n, d), k = self.points.shape, int(start.max()) + 1
         if d > _WIDEST_MIXTURE or k > _MOST_COMPONENTS:
             return []
         found = []
-        for covariance, rows_needed in (("full", 2 * d * k), ("tied", 2 * d + k)):
-            if n >= rows_needed:
+        for covariance in covariances:
+            if n >= (2 * d * k if covariance == "full" else 2 * d + k):
                 em = EM(self.points, covariance, self.weights)
-                mixture = em.run(em.start(start.labels, k), _EM_ITERATIONS, _EM_TOLERANCE).mixture
+                mixture = em.run(em.start(start, k), _EM_ITERATIONS, _EM_TOLERANCE).mixture
                 if len(np.unique(labels := mixture.assign(self.points))) == k:
                     found.append(self._judged("gmm", {"covariance": covariance}, labels))
         return found
