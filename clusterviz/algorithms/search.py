@@ -12,8 +12,8 @@ from clusterviz import progress
 from clusterviz.kernels.assignment import assigned
 from clusterviz.kernels.lloyd import Solution, lloyd
 from clusterviz.kernels.runtime import CORES, each
-from clusterviz.kernels.seeding import random_centers, spread_centers
-from clusterviz.kernels.tiles import cost_matrix
+from clusterviz.kernels.seeding import random_centers, split_centers, spread_centers
+from clusterviz.kernels.tiles import cost_matrix, measurable
 
 T = TypeVar("T")
 
@@ -124,12 +124,21 @@ class Search:
             if not depths or best.cost == 0 or self.out_of_time:
                 break
             progress.report(breath / breaths, "Moving centres to where they are needed")
-            grown = self.run(self.start(k + depths[0], rng, best.centers))
+            grown = self.run(self._with_more(best, depths[0], rng, by_splitting=breath % 2 == 0))
             trial = self.run(self._without_least_useful(grown.centers, depths[0]))
             if trial.cost > best.cost * (1 - _REAL_GAIN):
                 del depths[0]
             best = min(best, trial, key=lambda solution: solution.cost)
         return best
+
+    def _with_more(
+        self, best: Solution, added: int, rng: np.random.Generator, by_splitting: bool
+    ) -> np.ndarray:
+        """Splitting parts groups that share a centre; drawing rows finds small far groups."""
+        if by_splitting:
+            points = measurable(self.points, self.metric)
+            return split_centers(points, best.labels, best.centers, added, self.weights)
+        return self.start(len(best.centers) + added, rng, best.centers)
 
     def _without_least_useful(self, centers: np.ndarray, surplus: int) -> np.ndarray:
         rows = assigned(self.points, centers, self.metric)

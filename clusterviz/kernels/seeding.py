@@ -8,6 +8,8 @@ from clusterviz.kernels.assignment import assigned
 from clusterviz.kernels.runtime import frozen, kernel
 from clusterviz.kernels.tiles import cost_matrix, unit_rows
 
+_AXIS_ROUNDS = 3  # each turns the axis toward the line between the two halves that it makes
+
 
 def random_centers(
     points: np.ndarray, k: int, rng: np.random.Generator, weights: np.ndarray | None = None
@@ -43,6 +45,34 @@ def spread_centers(
         rows = _draw(running, chances)
         added.append(rows[_add_best(cost_matrix(points, points[rows], metric), weights, costs, running)])
     return np.concatenate([given, points[added]])
+
+
+def split_centers(
+    points: np.ndarray,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    splits: int,
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
+    """The centres, with those of the most drawn-out clusters each replaced by two, along its longest axis.
+
+    In many columns all rows lie about equally far from each other, so a row taken as a centre attracts no
+    others, and `spread_centers` cannot part two groups that share a centre. This can.
+    """
+    weights = np.ones(len(points)) if weights is None else weights
+    steps, gains = np.zeros_like(centers), np.zeros(len(centers))
+    for c in np.flatnonzero(np.bincount(labels) > 1):
+        rows = np.flatnonzero(labels == c)
+        offsets, shares = points.take(rows, axis=0) - centers[c], weights[rows]
+        steps[c] = offsets[(np.einsum("ij,ij->i", offsets, offsets) * shares).argmax()]
+        for _ in range(_AXIS_ROUNDS):
+            sides = np.sign(np.einsum("ij,j->i", offsets, steps[c]))
+            steps[c] = np.einsum("i,ij->j", sides * shares, offsets) / shares.sum()
+        gains[c] = shares.sum() * (steps[c] @ steps[c])
+    chosen = np.argsort(-gains, kind="stable")[:splits]
+    return np.concatenate(
+        [np.delete(centers, chosen, axis=0), (centers - steps)[chosen], (centers + steps)[chosen]]
+    )
 
 
 def _draw(running: np.ndarray, chances: np.ndarray) -> np.ndarray:

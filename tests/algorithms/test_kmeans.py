@@ -38,6 +38,14 @@ def test_finds_every_blob_of_a_grid_of_a_hundred():
     assert adjusted_rand_score(truth, fit("kmeans", points, {"k": 100}).labels) > 0.995
 
 
+def test_no_two_groups_share_a_centre_in_many_columns():
+    rng = np.random.default_rng(2)
+    truth = np.repeat(np.arange(10), np.arange(60, 460, 40))
+    points = 0.7 * rng.normal(size=(10, 400))[truth] + rng.normal(size=(len(truth), 400))
+    for seed in range(8):
+        assert adjusted_rand_score(truth, fit("kmeans", points, {"k": 10}, seed).labels) == 1
+
+
 @pytest.mark.parametrize("key", ["kmeans", "minibatch", "gmm", "medoids", "fuzzy"])
 def test_a_few_far_rows_among_many_get_their_cluster(key):
     points = np.random.default_rng(0).normal(size=(200_000, 2))
