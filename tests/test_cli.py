@@ -5,6 +5,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,8 @@ def test_run_prints_the_table_and_keeps_words_apart(capsys):
 
 
 @pytest.mark.parametrize(
-    ("output", "reader"), [("out.xlsx", pd.read_excel), ("out.parquet", pd.read_parquet)]
+    ("output", "reader"),
+    [("out.xlsx", partial(pd.read_excel, engine="openpyxl")), ("out.parquet", pd.read_parquet)],
 )
 def test_run_then_assign(output, reader):
     assert (

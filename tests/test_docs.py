@@ -44,6 +44,12 @@ def with_example_files(customers, tmp_path, monkeypatch):
     customers[::2].to_csv("next_month.csv", index=False)
     orders = {"Customer": rng.integers(30, size=200).astype(str), "Sales": rng.gamma(2, 50, 200).round(2)}
     pd.DataFrame(orders).to_csv("orders.csv", index=False)
+    for folder, name, write in (
+        ("sales", "parquet", customers.to_parquet),
+        ("next", "csv", customers.to_csv),
+    ):
+        Path(folder).mkdir()
+        write(f"{folder}/part.{name}", index=False)
     picture = Image.fromarray(rng.integers(0, 256, (6, 8, 3), np.uint8)).resize((80, 60))
     picture.save("photo.jpg")
     picture.save("cells.tif")
