@@ -1,8 +1,7 @@
 """How well `auto` finds known groups, how long it takes, and how often the verdict is right."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import product
 
@@ -10,7 +9,7 @@ import numpy as np
 
 import clusterviz as cv
 from benchmarks import shapes
-from benchmarks.measure import measure, show
+from benchmarks.measure import HEADER, measure, run_cases, show
 from clusterviz.scores.agreement import adjusted_rand
 
 SEEDS = range(100, 110)  # none of which was used to set a threshold
@@ -33,6 +32,7 @@ def _agreement(points: np.ndarray, groups: np.ndarray, given_k: bool) -> float:
 
 def quality() -> None:
     """Mean ARI for each kind of table: with nothing given, and with k given."""
+    print("| Kind | Nothing given | k given |\n|---|---|---|")
     means = []
     for make in shapes.GROUPED:
         scores = [[_agreement(*table, given_k) for given_k in (False, True)] for table in _tables(make)]
@@ -42,6 +42,7 @@ def quality() -> None:
 
 
 def speed() -> None:
+    print(f"\n{HEADER}")
     rng = np.random.default_rng(0)
     cv.cluster(rng.normal(size=(2_000, 3)))
     for (n, columns), spread in product(((200, 4), (10_000, 2), (10_000, 10), (1_000_000, 10)), (5, 0)):
@@ -64,6 +65,7 @@ def _rates(name: str, runs: Iterable[cv.Run]) -> None:
 
 def verdicts() -> None:
     """The number of runs, and the shares judged clear, weak and none."""
+    print("\n| Tables | Runs | clear | weak | none |\n|---|---|---|---|---|")
     for name, draw in shapes.ONE_GROUP.items():
         tables = (draw(np.random.default_rng([SEEDS[0], *size]), *size) for size in ONE_GROUP_SIZES)
         _rates(
@@ -78,10 +80,5 @@ def verdicts() -> None:
 CASES: dict[str, Callable[[], None]] = {"quality": quality, "speed": speed, "verdicts": verdicts}
 
 
-def main(only: Sequence[str] = ()) -> None:
-    for name in only or CASES:
-        CASES[name]()
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_cases(CASES, header="")

@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 
 import clusterviz as cv
-from benchmarks.measure import measure, show
+from benchmarks.measure import HEADER, measure, show
 from clusterviz.image import is_image, open_image
 
 COLORS = (5, 16, 64, 256)
@@ -115,6 +115,7 @@ def main(only: Sequence[str] = ()) -> None:
     cases = [word for word in only if Path(word) != folder] or [*map(str, COLORS), "large"]
     photos = photographs(folder)
     ours(photos[0], COLORS[0])
+    print(HEADER)
     for case in cases:
         if case == "large":
             large(photos)

@@ -40,7 +40,7 @@ def decode(source: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 def _detect(source: bytes) -> str:
-    found = chardet.detect(source, max_bytes=len(source), prefer_superset=True, include_encodings=_ENCODINGS)
+    found = chardet.detect(source, max_bytes=len(source), prefer_superset=False, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         kinds = (kind for word, kind in _BINARY_KINDS.items() if word in (found["mime_type"] or ""))
         raise not_a_table(next(kinds, "binary data (or text whose encoding must be named)"))
