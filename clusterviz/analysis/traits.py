@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from clusterviz.phrases import number
 from clusterviz.prepare.averages import group_means, leading_terms, level_counts
@@ -52,8 +54,10 @@ class Measure:
             return np.array([level == self.level for level in levels])[codes].astype(float)
         if self.kind == "term":
             pattern = rf"(?:^|[^\pL]){re.escape(self.level)}(?:$|[^\pL])"
-            texts = frame[self.column].astype("string[pyarrow]")
-            return texts.str.contains(pattern, case=False, na=False).to_numpy(float)
+            texts = pa.array(frame[self.column].astype("string[pyarrow]"))
+            return np.asarray(
+                pc.match_substring_regex(texts, pattern, ignore_case=True).fill_null(False), float
+            )
         values = as_numbers(frame, [self.column])[:, 0]
         return (values > 0).astype(float) if self.kind == "item" else values
 
