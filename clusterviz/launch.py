@@ -4,8 +4,10 @@ import os
 import socket
 import sys
 import threading
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from clusterviz import limits
 from clusterviz.errors import InputError
@@ -34,12 +36,21 @@ def serve(file: str | None, samples: str | None, host: str, port: int | None) ->
     options = {"server.address": host, "server.port": port, "server.maxUploadSize": limits.UPLOAD_MB.value}
     if host == LOOPBACK and sys.stdout.isatty():
         options["server.headless"] = "false"  # opens the browser
+    if host == LOOPBACK:
+        _send_downloads_uncompressed()
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     # The first visitor need not wait for what can be done while the browser starts.
     preload = threading.Timer(0.2, _rehearse)
     preload.daemon = True
     preload.start()
     cli.main(["run", str(app_script()), *flags], prog_name="clusterviz")
+
+
+def _send_downloads_uncompressed() -> None:
+    """On one machine gzip only delays them, fivefold for a large CSV. Streamlit has no option for this."""
+    with suppress(ImportError):
+        server: Any = import_module("streamlit.web.server.starlette.starlette_app")
+        server.GZIP_MINIMUM_SIZE = sys.maxsize
 
 
 def _rehearse() -> None:
