@@ -52,7 +52,7 @@ def main(results: Results) -> None:
         silhouettes(results)
     text.caption(*sweep.notes)
     with slow[0]:
-        job = results.visit.memory.job(
+        job = results.job(
             "gap and bic", (results.features_key, recipe, ks), lambda: Job(diagnostics.gap_and_bic, sweep)
         )
         place = st.container()

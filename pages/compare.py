@@ -136,7 +136,7 @@ def choose_truth(results: Results) -> tuple[Results, Truth | None]:
     if column == "/":
         return results, None
     if results.recipe.columns is None:
-        results = Results(results.visit, comparison.without_truth(table, results.recipe, column))
+        results = replace(results, recipe=comparison.without_truth(table, results.recipe, column))
     features = results.features
     return results, results.recall(
         "truth", (results.features_key, column), lambda: comparison.known_groups(table, features, column)
@@ -147,7 +147,7 @@ def start(results: Results, methods: list[Recipe], truth: Truth | None) -> dict[
     features, recipe = results.features, replace(results.recipe, names=())
     k = len(truth.levels) if truth and "k" not in dict(recipe.settings) else results.usual_k
     recipes = comparison.line_up(recipe, methods, k)
-    results.visit.memory.cancel("panel ", spare=tuple(f"panel {name}" for name in recipes))
+    results.memory.cancel("panel ", spare=tuple(f"panel {name}" for name in recipes))
     return {
         name: results.work(
             f"panel {name}", r, comparison.contest, r, features.hints, background=True, retry=False

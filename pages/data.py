@@ -43,7 +43,7 @@ def main(results: Results) -> None:
     try:
         file = results.file
     except InputError as error:
-        if results.visit.source is None:
+        if results.source is None:
             raise
         text.heading("The file could not be read")
         st.error(text.plain(error))

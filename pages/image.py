@@ -31,7 +31,7 @@ def main(results: Results) -> None:
         picture = results.recall("picture", key, load)
     key = key, tuple(settings.items())
     result = work(
-        visit, "quantized", key, partial(image.quantize, picture, **settings), "Choosing the colours"
+        results, "quantized", key, partial(image.quantize, picture, **settings), "Choosing the colours"
     )
     title, button = st.columns([4, 1], vertical_alignment="center")
     with title:
@@ -61,11 +61,11 @@ def main(results: Results) -> None:
     reduced = f"These are previews; the download has all {picture.size[0]:,} × {picture.size[1]:,} pixels."
     text.caption(credit, reduced * (max(picture.size) > PREVIEW_SIDE), *result.notes)
     palette(visit, result)
-    series(visit, picture, key[0], settings)
+    series(results, picture, key[0], settings)
 
 
-def work(visit: Visit, slot: str, key: Hashable, call: Callable[[], Any], doing: str) -> Any:
-    return result_of(visit.memory.job(slot, key, lambda: Job(call)), doing)
+def work(results: Results, slot: str, key: Hashable, call: Callable[[], Any], doing: str) -> Any:
+    return result_of(results.job(slot, key, lambda: Job(call)), doing)
 
 
 def choose_picture(visit: Visit) -> tuple[Hashable, str, Callable[[], image.Picture]]:
@@ -128,17 +128,17 @@ def palette(visit: Visit, result: image.Quantized) -> None:
         st.image(result.mask(cluster, PREVIEW_SIDE), width="stretch", output_format="PNG")
 
 
-def series(visit: Visit, picture: image.Picture, key: Hashable, settings: dict[str, Any]) -> None:
+def series(results: Results, picture: image.Picture, key: Hashable, settings: dict[str, Any]) -> None:
     st.subheader("With fewer or more colours")
     shared = {name: settings[name] for name in ("space", "dither") if name in settings}
     key = key, tuple(shared.items())
     strip = work(
-        visit, "strip", key, partial(image.strip, picture, **shared), "Trying other numbers of colours"
+        results, "strip", key, partial(image.strip, picture, **shared), "Trying other numbers of colours"
     )
     for cell, (k, small) in zip(st.columns(len(strip)), strip.items(), strict=True):
         cell.image(small, count(k, "colour"), width="stretch", output_format="PNG")
     curve = work(
-        visit, "curve", key, partial(image.error_curve, picture, **shared), "Measuring error and size"
+        results, "curve", key, partial(image.error_curve, picture, **shared), "Measuring error and size"
     )
     widgets.chart(figures.error_and_size(curve, settings["colors"]))
     text.caption("The strip and the curve use k-means on colours alone.", *curve.notes)

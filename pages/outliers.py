@@ -69,7 +69,7 @@ def flagged(results: Results, found: pd.DataFrame) -> None:
 
 
 def before_and_after(results: Results, found: pd.DataFrame) -> None:
-    whole = Results(results.visit, replace(results.recipe, exclude=(), names=()))
+    whole = replace(results, recipe=replace(results.recipe, exclude=(), names=()))
     before, after, view = (
         whole.solve("before", whole.recipe, "Clustering all rows"),
         results.run,

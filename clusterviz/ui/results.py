@@ -18,7 +18,8 @@ from clusterviz.recipe import Recipe
 from clusterviz.run import Run, Solution
 from clusterviz.selection.sweep import pick_k
 from clusterviz.tables import Table
-from clusterviz.ui.visit import Visit
+from clusterviz.ui.memory import Memory
+from clusterviz.ui.visit import Source, Visit
 from clusterviz.ui.waiting import result_of
 
 T = TypeVar("T")
@@ -31,18 +32,23 @@ RUNS_KEPT = 4
 
 @dataclass(frozen=True)
 class Results:
-    """The results of one recipe, as it stood when the redraw began."""
+    """The results of one file and recipe, as they stood when the redraw began.
+
+    An abandoned redraw runs on for a moment beside its successor, which may have changed the visit.
+    """
 
     visit: Visit
+    source: Source | None
+    memory: Memory
     recipe: Recipe
 
     @classmethod
     def of(cls, visit: Visit) -> "Results":
-        return cls(visit, visit.recipe)
+        return cls(visit, visit.source, visit.memory, visit.recipe)
 
     @property
     def data_key(self) -> Hashable:
-        return self.visit.source, self.recipe.reading, self.recipe.per
+        return self.source, self.recipe.reading, self.recipe.per
 
     @property
     def features_key(self) -> Hashable:
@@ -50,10 +56,16 @@ class Results:
 
     @property
     def run_key(self) -> Hashable:
-        return self.visit.source, replace(self.recipe, names=())
+        return self.source, replace(self.recipe, names=())
 
     def recall(self, slot: str, key: Hashable, compute: Callable[[], T], keep: int = 1) -> T:
-        return self.visit.memory.recall(slot, key, compute, keep)
+        return self.memory.recall(slot, key, compute, keep)
+
+    def job(
+        self, slot: str, key: Hashable, start: Callable[[], Job], keep: int = 1, retry: bool = True
+    ) -> Job:
+        st.session_state.get("visit")  # ends an abandoned redraw, before it cancels its successor's job
+        return self.memory.job(slot, key, start, keep, retry)
 
     def work(
         self,
@@ -67,7 +79,7 @@ class Results:
     ) -> Job:
         """`function(the feature matrix, *arguments)` in a worker process."""
         matrix = self.features.matrix
-        return self.visit.memory.job(
+        return self.job(
             slot,
             (self.features_key, key),
             lambda: Job(function, matrix, *arguments, background=background),
@@ -78,7 +90,7 @@ class Results:
     @cached_property
     def file(self) -> Table:
         """The table as read, before any summing up."""
-        if (source := self.visit.source) is None:
+        if (source := self.source) is None:
             raise InputError(f"This link was made on {self.visit.awaited}. Upload that file in the sidebar.")
         as_read = replace(self.recipe, per=None)
         return self.recall(

@@ -61,7 +61,7 @@ def downloads(results: Results) -> None:
 
 
 def code(results: Results) -> None:
-    source = results.visit.source
+    source = results.source
     st.markdown("**Show as Python**")
     st.code(snippets.as_python(results.run), "python", wrap_lines=True)
     st.markdown("**Show as command**")
@@ -98,7 +98,7 @@ def new_rows(results: Results) -> None:
     files = samples.named_file(model, "model"), samples.named_file(file.getvalue(), file.name)
     try:
         labelled = result_of(
-            results.visit.memory.job("new rows", key, lambda: Job(label_file, *files)),
+            results.job("new rows", key, lambda: Job(label_file, *files)),
             "Labelling the new rows",
         )
     except InputError as error:

@@ -57,7 +57,7 @@ def table_controls(results: Results) -> None:
     try:
         with st.spinner("Reading the file…"):
             repeating = results.recall(
-                "repeating", (visit.source, results.recipe.reading), lambda: repeating_columns(results.file)
+                "repeating", (results.source, results.recipe.reading), lambda: repeating_columns(results.file)
             )
     except InputError:
         return  # the page says why

@@ -9,8 +9,10 @@ from streamlit.testing.v1 import AppTest
 
 from clusterviz import samples
 from clusterviz.launch import app_script
+from clusterviz.ui.results import Results
 from clusterviz.ui.shell import PAGES
 from clusterviz.ui.text import plain
+from clusterviz.ui.visit import Visit
 
 RNG = np.random.default_rng(0)
 GROUP = np.arange(50) % 2
@@ -156,6 +158,19 @@ def test_a_second_upload_that_differs_in_one_late_cell_is_clustered():
         assert [
             table.frame["x"][60_000] for table in app.session_state["visit"].memory._results["file"].values()
         ] == [late]
+
+
+def test_an_abandoned_redraw_leaves_nothing_to_the_next_file():
+    visit = Visit()
+    visit.open_sample("iris")
+    visit.change(k=3)
+    abandoned = Results.of(visit)
+    assert abandoned.run.k == 3
+    recipe = visit.recipe
+    visit.open_sample("blobs")
+    visit.adopt(recipe)
+    assert "petal" in " ".join(abandoned.names).lower()
+    assert "petal" not in " ".join(Results.of(visit).names).lower()
 
 
 @pytest.mark.parametrize(
