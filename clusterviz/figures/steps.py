@@ -184,7 +184,7 @@ def _controls(names: list[str]) -> dict[str, Any]:
     look = {"bgcolor": "#eef2f6", "font": {"color": "#1c2128"}, "bordercolor": style.INK, "showactive": False}
     steps = [{"label": name, "method": "animate", "args": [[name], _AT_ONCE]} for name in names]
     value = {"font": {"color": style.INK, "size": 14}, "xanchor": "left"}
-    above = {"x": 0, "xanchor": "left", "y": 1.05, "yanchor": "bottom"}
+    above = {"x": 0, "xanchor": "left", "y": 1.07, "yanchor": "bottom"}
     bare = {"font": {"color": style.CLEAR, "size": 1}, "ticklen": 0, "minorticklen": 0}
     return {
         "updatemenus": [{"type": "buttons", "direction": "left", "buttons": buttons, **above, **look}],

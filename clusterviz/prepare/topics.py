@@ -68,7 +68,7 @@ def fit_text(frame: pd.DataFrame, column: str, weight: float) -> tuple[Topics, n
         counts = words.fit_transform(_texts(fitted, column))
     except ValueError:
         raise InputError(
-            f"No two rows of “{column}” share a word, so it cannot group them. Choose other columns."
+            f"No two rows of “{column}” share a word, as with IDs, so it cannot group them. Leave it out."
         ) from None
     encoder = _fit_topics((column,), tuple(words.get_feature_names_out()), counts, TEXT_TOPICS, weight)
     sampled = len(fitted) < len(frame)
