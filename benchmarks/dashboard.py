@@ -60,18 +60,18 @@ def redraw(browser: Any, folder: Path) -> None:
         visitor = _warm_visitor(browser, server, path, 10_000)
         for algorithm in ("Automatic", "k-means", "Gaussian mixture"):
             visitor.pick("Algorithm", algorithm)
-
-            def set_k(k: int) -> None:
-                visitor.type("Clusters (k)", k)
-                visitor.wait_for_traces(k + 1)
-
-            times = [_timed(lambda k=k: set_k(k)) for k in (3, 4, 5, 6, 7, 9, 10)]
-            _show(
-                f"Change k on 10,000 × 10, {algorithm}",
-                statistics.median(times),
-                f"median of 7; worst {max(times):.2f}",
-            )
+            for pace, at_rest in (("back to back", False), ("page at rest", True)):
+                times = [_change_k(visitor, k, at_rest) for k in (3, 4, 5, 6, 7, 9, 10)]
+                work = f"Change k on 10,000 × 10, {algorithm}, {pace}"
+                _show(work, statistics.median(times), f"median of 7; worst {max(times):.2f}")
         visitor.page.context.close()
+
+
+def _change_k(visitor: Visitor, k: int, at_rest: bool) -> float:
+    """Back to back, the browser is still painting the last chart, and the server judging its clusters."""
+    if at_rest:
+        visitor.settle()
+    return _timed(lambda: (visitor.type("Clusters (k)", k), visitor.wait_for_traces(k + 1)))
 
 
 def million(browser: Any, folder: Path) -> None:

@@ -8,6 +8,7 @@ Without a folder of photographs, those that scikit-learn and scikit-image ship a
 import io
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,8 +37,8 @@ def libimagequant(photo: Image.Image, k: int) -> Image.Image:
     return imagequant.quantize_pil_image(photo, dithering_level=0, max_colors=k)
 
 
-def pillow(photo: Image.Image, k: int) -> Image.Image:
-    return photo.quantize(k, dither=Image.Dither.NONE)
+def pillow(photo: Image.Image, k: int, method: Image.Quantize) -> Image.Image:
+    return photo.quantize(k, method, dither=Image.Dither.NONE)
 
 
 def scikit_learn(photo: Image.Image, k: int) -> Image.Image:
@@ -48,7 +49,13 @@ def scikit_learn(photo: Image.Image, k: int) -> Image.Image:
     return Image.fromarray(palette[fit.labels_].reshape(photo.height, photo.width, 3))
 
 
-CONTENDERS = {"clusterviz": ours, "imagequant": libimagequant, "Pillow": pillow, "scikit-learn": scikit_learn}
+CONTENDERS = {
+    "clusterviz": ours,
+    "imagequant": libimagequant,
+    "Pillow, median cut": partial(pillow, method=Image.Quantize.MEDIANCUT),
+    "Pillow, octree": partial(pillow, method=Image.Quantize.FASTOCTREE),
+    "scikit-learn": scikit_learn,
+}
 
 
 def photographs(folder: Path | None) -> list[Image.Image]:

@@ -10,7 +10,7 @@ from clusterviz import progress
 from clusterviz.algorithms.trees import tops
 from clusterviz.scores.separation import Border, groups, touching
 from clusterviz.scores.terrain import Terrain
-from clusterviz.scores.valleys import Group, Valley, rough, valley
+from clusterviz.scores.valleys import Group, Valley, measure_reaches, rough, valley
 
 SCALES = (24, 12, 4)  # the neighbours worth trying: many for blurred groups, few for thin ones
 MOST_CLUSTERS = 150  # beyond which a sample has too few rows in each to judge their borders
@@ -69,6 +69,7 @@ class _Merger:
         self.basins = basins
         self.radii = terrain.spacing(max(neighbors // 2, 1))  # within which a point touches another group
         self.groups = dict(enumerate(groups(terrain, basins)))
+        measure_reaches(list(self.groups.values()))
         self.root = np.arange(len(self.groups))
         self.known: dict[tuple[int, int, int], float] = {}  # by the two groups and their joint size
         self.queue = [(-math.inf, a, b) for a, b in touching(terrain, basins)]

@@ -26,13 +26,15 @@ _REAL_GAIN = 1e-4  # a smaller share of the cost is not worth another breath of 
 _RESTART_WORK = 3_000_000  # differences per pass, over all the starts
 _FEWEST_RESTARTS, _MOST_RESTARTS = 4, 100
 _SCOUT_ROWS, _SCOUT_ROWS_PER_CLUSTER, _SCOUT_TOLERANCE = 2_000, 50, 0.01
+_MOST_SCOUTS = 12  # many rows smooth away most poor optima, and each scout is judged on all of them
 _FINALISTS = 3
 _SECOND_CHANCES = 2  # breaths that may fail at the last depth, since the centres added are random
 
 
 def affordable_restarts(points: np.ndarray, k: int) -> int:
-    work = _scouted_rows(points, k) * points.shape[1] * k
-    return min(_MOST_RESTARTS, max(_FEWEST_RESTARTS, _RESTART_WORK // work))
+    rows = _scouted_rows(points, k)
+    most = 1 if k == 1 else _MOST_RESTARTS if rows == len(points) else _MOST_SCOUTS
+    return min(most, max(_FEWEST_RESTARTS, _RESTART_WORK // (rows * points.shape[1] * k)))
 
 
 def _scouted_rows(points: np.ndarray, k: int) -> int:

@@ -40,12 +40,13 @@ def dip(first: np.ndarray, second: np.ndarray, shares: tuple[float, float]) -> t
 def _lower(columns: np.ndarray, members: np.ndarray, nearest: np.ndarray, work: np.ndarray) -> None:
     d, n = columns.shape
     for member in members:
+        last, odd = columns[d - 1, member], d % 2
         for i in range(n):
-            work[i] = 0.0
-        for j in range(d):
-            value = columns[j, member]
+            work[i] = odd * (columns[d - 1, i] - last) ** 2
+        for j in range(1, d, 2):  # two columns a pass halve the traffic through `work`
+            one, other = columns[j - 1, member], columns[j, member]
             for i in range(n):
-                work[i] += (columns[j, i] - value) ** 2
+                work[i] += (columns[j - 1, i] - one) ** 2 + (columns[j, i] - other) ** 2
         for i in range(n):
             nearest[i] = work[i] if work[i] < nearest[i] else nearest[i]
 

@@ -12,10 +12,12 @@ from functools import cached_property
 
 import numpy as np
 
+from clusterviz.kernels.runtime import in_blocks
 from clusterviz.kernels.tiles import cost_matrix
 from clusterviz.kernels.valleys import dip, reach
 from clusterviz.scores.terrain import MOST_AXES, TINY, Terrain
 
+_GROUPS_PER_TASK = 8
 _SHARE = 0.8  # of its sides' density, below which a valley must lie: many rows make any ripple significant
 _CHORD_ENDS = np.random.default_rng(0).random((2, 64))  # as shares of the way through a group
 _CHORD_RANK = 4  # the neighbour whose distance stands for the spacing of the points
@@ -74,6 +76,16 @@ class Group:
         both = Group(self.terrain, np.sort(np.concatenate([self.rows, other.rows])))
         both.reach = np.minimum(self.reach, other.reach)
         return both
+
+
+def measure_reaches(groups: list[Group]) -> None:
+    """Fill in `reach` on all cores. Python 3.11 lets only one thread at a time into a cached property."""
+
+    def measure(start: int, stop: int) -> None:
+        for group in groups[start:stop]:
+            group.reach = reach(group.terrain.columns, group.rows)
+
+    in_blocks(measure, len(groups), _GROUPS_PER_TASK)
 
 
 def valley(first: Group, second: Group, straight_credit: float = 0.0) -> Valley:

@@ -12,6 +12,7 @@ from clusterviz.algorithms import registry, trees
 from clusterviz.algorithms.fitting import fit, size_ranks
 from clusterviz.algorithms.sampling import sample_rows
 from clusterviz.errors import InputError
+from clusterviz.kernels.runtime import CORES, each
 from clusterviz.params import Settings
 from clusterviz.phrases import listing
 from clusterviz.scores.criteria import scatter
@@ -77,20 +78,27 @@ class Runner:
 
 
 def at_each(
-    ks: Sequence[int], work: Callable[[int], T], doing: str
+    ks: Sequence[int], work: Callable[[int], T], doing: str, side_by_side: bool = False
 ) -> tuple[dict[int, T], dict[int, InputError]]:
     """The result at each k where there is one, and the failure at the others."""
-    results, failures = {}, {}
-    for done, k in enumerate(ks):
-        progress.report(done / len(ks), doing)
+
+    def attempt(k: int) -> T | InputError:
         try:
             with progress.listening(None):
-                results[k] = work(k)
+                return work(k)
         except InputError as error:
-            failures[k] = error
+            return error
         except (ArithmeticError, ValueError, RuntimeError, MemoryError) as error:
-            failures[k] = InputError(f"The method failed on this data ({error}). Try another method.")
-    return results, failures
+            return InputError(f"The method failed on this data ({error}). Try another method.")
+
+    found: dict[int, T | InputError] = {}
+    together = CORES if side_by_side else 1
+    for done in range(0, len(ks), together):
+        progress.report(done / len(ks), doing)
+        batch = ks[done : done + together]
+        found |= zip(batch, each(attempt, batch), strict=True)
+    failures = {k: one for k, one in found.items() if isinstance(one, InputError)}
+    return {k: one for k, one in found.items() if not isinstance(one, InputError)}, failures
 
 
 def score_table(outcomes: Mapping[int, Outcome]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from clusterviz.phrases import count
 from clusterviz.selection import gap, picks
 from clusterviz.selection.outcomes import Outcome, Runner, at_each, recommend, score_table
 
+_THREADED_ROWS = 20_000  # with fewer, two fits at once mostly wait for the interpreter
 _SLOW_CRITERIA_ROWS, _SLOW_CRITERIA_CELLS, _FEWEST_ROWS = 2_000, 200_000, 200  # for the gap and BIC
 _BIC_STARTS = 3
 # For `pick_k`: the silhouettes' work is the square of the rows times the columns.
@@ -89,7 +90,7 @@ def sweep(
     """Run a method that takes k at each of `ks`. Any k or height among `settings` is ignored."""
     runner = Runner(algorithm, points, settings or {}, seed)
     usable, notes = _usable(ks, runner.points)
-    outcomes, failures = at_each(usable, runner.at, "Trying each k")
+    outcomes, failures = at_each(usable, runner.at, "Trying each k", len(runner.points) >= _THREADED_ROWS)
     if not outcomes:
         raise next(iter(failures.values()))
     sample = _sample(points, _SLOW_CRITERIA_ROWS, _SLOW_CRITERIA_CELLS, seed)
