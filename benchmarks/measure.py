@@ -1,8 +1,5 @@
 """Timing contenders side by side."""
 
-import ctypes
-import gc
-import platform
 import sys
 import threading
 import time
@@ -12,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import psutil
-import pyarrow
+
+from clusterviz.jobs.heap import release_freed_memory
 
 # Contenders that take longer than this are timed once: their warm-up is lost in the noise.
 PATIENCE_SECONDS = 3.0
@@ -26,18 +24,10 @@ class Measured:
     result: Any
 
 
-def _release_freed_memory() -> None:
-    """Otherwise a contender could reuse what the last one freed, and seem to need none."""
-    gc.collect()
-    pyarrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-
-
 @contextmanager
 def _watching_memory() -> Iterator[list[int]]:
     process, done = psutil.Process(), threading.Event()
-    _release_freed_memory()
+    release_freed_memory()  # or a contender could reuse what the last one freed, and seem to need none
     seen = [process.memory_info().rss]
 
     def watch() -> None:

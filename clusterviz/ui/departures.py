@@ -4,29 +4,38 @@ Streamlit lets a closed session go only when a later one happens to need its pla
 server an upload would stay in memory for good.
 """
 
-import gc
 import threading
 import time
 from asyncio import Future
+from dataclasses import dataclass
 from functools import cache
 from typing import cast
 
-import pyarrow
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
+from clusterviz.jobs.heap import release_freed_memory
 from clusterviz.ui.visit import Visit
 
 CHECK_SECONDS = 3
 # A dropped connection may come back. Streamlit's own patience, server.disconnectedSessionTTL, must be longer.
 GRACE_SECONDS = 60
 
-_visits: dict[str, tuple[Visit, float]] = {}  # by session, with the time at which it was last connected
+
+@dataclass
+class _Stay:
+    visit: Visit
+    state: SessionState  # its widgets hold the upload, and their callbacks hold results
+    seen: float  # when it was last connected
+
+
+_stays: dict[str, _Stay] = {}  # by session
 
 
 def watch(visit: Visit) -> None:
     if runtime.exists() and (context := get_script_run_ctx()):
-        _visits[context.session_id] = visit, time.monotonic()
+        _stays[context.session_id] = _Stay(visit, context.session_state._state, time.monotonic())
         _start_watching()
 
 
@@ -40,20 +49,21 @@ def _watch_all() -> None:
     while True:
         time.sleep(CHECK_SECONDS)
         if left:
-            gc.collect()
-            pyarrow.default_memory_pool().release_unused()
-        left = runtime.exists() and any([_has_left(session) for session in list(_visits)])  # noqa: C419
+            runtime.get_instance().media_file_mgr.remove_orphaned_files()  # downloads outlast one sweep
+            release_freed_memory()
+        left = runtime.exists() and any([_has_left(session) for session in list(_stays)])  # noqa: C419
 
 
 def _has_left(session: str) -> bool:
-    server, (visit, seen) = runtime.get_instance(), _visits[session]
+    server, stay = runtime.get_instance(), _stays[session]
     if server.is_active_session(session):
-        _visits[session] = visit, time.monotonic()
+        stay.seen = time.monotonic()
         return False
-    if time.monotonic() - seen < GRACE_SECONDS:
+    if time.monotonic() - stay.seen < GRACE_SECONDS:
         return False
-    del _visits[session]
-    visit.forget()
-    visit.source = visit.upload = visit.image = None
+    del _stays[session]
+    stay.visit.forget()
+    # Streamlit's loop keeps the last session that it served, and `clear` would spare the widgets' callbacks.
+    SessionState.__init__(stay.state)
     cast(Future, server.stopped).get_loop().call_soon_threadsafe(server.close_session, session)
     return True
