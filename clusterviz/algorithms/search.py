@@ -11,7 +11,7 @@ import numpy as np
 from clusterviz import progress
 from clusterviz.kernels.assignment import assigned
 from clusterviz.kernels.lloyd import Solution, lloyd
-from clusterviz.kernels.runtime import CORES, each
+from clusterviz.kernels.runtime import in_turns
 from clusterviz.kernels.seeding import random_centers, split_centers, spread_centers
 from clusterviz.kernels.tiles import cost_matrix, measurable
 
@@ -28,12 +28,14 @@ _FEWEST_RESTARTS, _MOST_RESTARTS = 4, 100
 _SCOUT_ROWS, _SCOUT_ROWS_PER_CLUSTER, _SCOUT_TOLERANCE = 2_000, 50, 0.01
 _MOST_SCOUTS = 12  # many rows smooth away most poor optima, and each scout is judged on all of them
 _FINALISTS = 3
-_SECOND_CHANCES = 2  # breaths that may fail at the last depth, since the centres added are random
+_SECOND_CHANCES = 2  # breaths that may fail at the last depth, since every other one draws at random
 
 
 def affordable_restarts(points: np.ndarray, k: int) -> int:
+    if k == 1:
+        return 1
     rows = _scouted_rows(points, k)
-    most = 1 if k == 1 else _MOST_RESTARTS if rows == len(points) else _MOST_SCOUTS
+    most = _MOST_RESTARTS if rows == len(points) else _MOST_SCOUTS
     return min(most, max(_FEWEST_RESTARTS, _RESTART_WORK // (rows * points.shape[1] * k)))
 
 
@@ -70,11 +72,10 @@ class Search:
 
     def _cheapest(self, attempt: Callable[[T], Solution], starts: list[T], k: int) -> list[Solution]:
         """The best few different solutions, best first."""
-        together = CORES if self.points.size * (k + 8) >= _WORTH_A_THREAD else 1
+        side_by_side = self.points.size * (k + 8) >= _WORTH_A_THREAD
         found: list[Solution] = []
-        for first in range(0, len(starts), together):
-            progress.report(first / len(starts), "Trying starting centres")
-            for solution in each(attempt, starts[first : first + together]):
+        for turn in in_turns(attempt, starts, "Trying starting centres", side_by_side):
+            for solution in turn:
                 if not any(math.isclose(solution.cost, other.cost) for other in found):
                     found = sorted([*found, solution], key=lambda kept: kept.cost)[:_FINALISTS]
             if self.out_of_time:

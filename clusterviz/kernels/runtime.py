@@ -8,7 +8,7 @@ import atexit
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import current_thread
@@ -17,6 +17,8 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 import platformdirs
+
+from clusterviz import progress
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -66,6 +68,14 @@ def each(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     if len(items) < 2 or CORES < 2 or current_thread().name.startswith(_THREAD_NAME):
         return [work(item) for item in items]
     return list(_pool().map(work, items))
+
+
+def in_turns(work: Callable[[T], R], items: Sequence[T], doing: str, side_by_side: bool) -> Iterator[list[R]]:
+    """`work` on one item a turn, or one per core, reporting progress. The caller may stop between turns."""
+    together = CORES if side_by_side else 1
+    for first in range(0, len(items), together):
+        progress.report(first / len(items), doing)
+        yield each(work, items[first : first + together])
 
 
 def in_blocks(work: Callable[[int, int], R], n: int, size: int) -> list[R]:

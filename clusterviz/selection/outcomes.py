@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from clusterviz.algorithms import registry, trees
 from clusterviz.algorithms.fitting import fit, size_ranks
 from clusterviz.algorithms.sampling import sample_rows
 from clusterviz.errors import InputError
-from clusterviz.kernels.runtime import CORES, each
+from clusterviz.kernels.runtime import in_turns
 from clusterviz.params import Settings
 from clusterviz.phrases import listing
 from clusterviz.scores.criteria import scatter
@@ -91,12 +92,7 @@ def at_each(
         except (ArithmeticError, ValueError, RuntimeError, MemoryError) as error:
             return InputError(f"The method failed on this data ({error}). Try another method.")
 
-    found: dict[int, T | InputError] = {}
-    together = CORES if side_by_side else 1
-    for done in range(0, len(ks), together):
-        progress.report(done / len(ks), doing)
-        batch = ks[done : done + together]
-        found |= zip(batch, each(attempt, batch), strict=True)
+    found = dict(zip(ks, chain.from_iterable(in_turns(attempt, ks, doing, side_by_side)), strict=True))
     failures = {k: one for k, one in found.items() if isinstance(one, InputError)}
     return {k: one for k, one in found.items() if not isinstance(one, InputError)}, failures
 

@@ -116,7 +116,7 @@ def _show(results: "Results", draw: Page) -> None:
     try:
         draw(results)
     except InputError as error:
-        (st.info if visit.source is None else st.error)(plain(error))
+        (st.info if results.source is None else st.error)(plain(error))
     except MemoryError:
         st.error("The server ran out of memory. Try fewer rows or columns.")
     finally:
